@@ -1,0 +1,88 @@
+"""Cutting work into blocks and running them. Block sizes never depend on the number of workers."""
+
+from __future__ import annotations
+
+import time
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
+from typing import Callable, Iterable, Iterator, Sequence, TypeVar
+
+Block = TypeVar("Block")
+Value = TypeVar("Value")
+
+# Values in a block of rows, so that it stays in cache.
+ROW_BLOCK_CELLS = 2**20
+# SciPy's sparse products are fastest at about this width.
+COLUMN_BLOCK = 128
+# Values in a block of columns at most, which bounds each worker's memory.
+COLUMN_BLOCK_CELLS = 2**25
+# Each thread holds a few blocks, and memory bandwidth gives out before more would help.
+MAX_THREADS = 16
+QUIET_SECONDS = 2.0
+
+_workers: ContextVar[tuple[int | None, bool]] = ContextVar("workers", default=(None, False))
+
+
+@contextmanager
+def workers(jobs: int | None = None, dask: bool = False) -> Iterator[None]:
+    """Use `jobs` threads inside this context. With `dask`, portable blocks go to the current Dask client."""
+    token = _workers.set((jobs, dask))
+    try:
+        yield
+    finally:
+        _workers.reset(token)
+
+
+def slices(length: int, size: int) -> list[slice]:
+    size = max(size, 1)
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+def row_blocks(rows: int, width: int) -> list[slice]:
+    return slices(rows, ROW_BLOCK_CELLS // width)
+
+
+def column_blocks(rows: int, width: int, widest: int | None = None) -> list[slice]:
+    return slices(width, min(widest or COLUMN_BLOCK, COLUMN_BLOCK_CELLS // max(rows, 1)))
+
+
+def run_blocks(
+    work: Callable[[Block], Value],
+    blocks: Sequence[Block],
+    label: str,
+    *,
+    parallel: bool = True,
+    portable: bool = False,
+) -> Iterator[Value]:
+    """Yield `work(block)` for each block, in order.
+
+    Pass `parallel=False` for work of a few milliseconds, since joblib polls every ten, and for dense
+    products, which have threads of their own. `portable` work can be pickled and sent to a cluster.
+    """
+    jobs, dask = _workers.get()
+    remote = dask and portable
+    if not remote and (not parallel or len(blocks) < 2 or jobs == 1):
+        return progress(map(work, blocks), len(blocks), label)
+
+    import joblib
+
+    run = joblib.Parallel(
+        n_jobs=-1 if remote else jobs or min(joblib.cpu_count(), MAX_THREADS),
+        backend="dask" if remote else "threading",
+        return_as="generator",
+        batch_size=1,
+    )
+    # Bound into the task, the data can be sent again if a worker dies; as arguments it would be lost.
+    return progress(run(joblib.delayed(partial(work, block))() for block in blocks), len(blocks), label)
+
+
+def progress(steps: Iterable[Value], total: int | None, label: str) -> Iterator[Value]:
+    """Pass `steps` through, with a bar on standard error once they have run for a while."""
+    started, remaining = time.monotonic(), iter(steps)
+    for done, step in enumerate(remaining, 1):
+        yield step
+        if done != total and time.monotonic() - started > QUIET_SECONDS:
+            from tqdm import tqdm
+
+            yield from tqdm(remaining, f"mmimpute: {label}", total, leave=False, mininterval=1, initial=done)

@@ -1,0 +1,120 @@
+"""One imputation from start to end: find the gaps, run the method, and write its values into a copy."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass
+from typing import Callable, Iterator, Sequence
+
+import numpy as np
+
+from .catalogue import Catalogue, counts
+from .errors import ImputationError
+from .graph import Graph
+from .kernel import Kernel
+from .methods import METHODS
+from .modality import Modality, float_dtype
+from .propagation import propagate, unreached
+from .scores import Agreement
+from .settings import Settings
+
+# Makes the writable, C-ordered float copy of a modality's features that will be filled.
+Copier = Callable[[str, np.ndarray], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What happened to one modality."""
+
+    signs: dict[str, int]  # how many items were missing, by sign
+    unreached: int | None  # how many of them no neighbour reached, for the paper's graph methods
+    agreement: float | None  # with the hidden truth, under `simulate`
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Result:
+    """The complete features, and for each modality which rows were imputed and how it went."""
+
+    features: dict[str, np.ndarray]
+    missing: dict[str, np.ndarray]
+    outcomes: dict[str, Outcome]
+    settings: Settings
+    kept: np.ndarray  # which items `features` has rows for: all of them, except under `drop`
+
+
+class Filler:
+    """Runs one method on any modality, with one kernel for them all."""
+
+    def __init__(self, graph: Graph, settings: Settings) -> None:
+        self._graph, self._settings, self._method = graph, settings, METHODS[settings.method]
+        self._kernel: Kernel | None = None
+        self.hops = settings.hops if "hops" in self._method.keys else 1
+
+    def blocks(
+        self, target: Modality, modalities: Sequence[Modality], hops: Sequence[int]
+    ) -> Iterator[tuple[slice, list[np.ndarray]]]:
+        """Blocks of columns, each with the missing rows' values after each of `hops` rounds."""
+        if not target.missing.any():
+            return
+        if self._method.kernel:
+            self._kernel = self._kernel or self._method.kernel(self._graph, self._settings)
+            yield from propagate(self._kernel, target, hops, self._settings.center)
+        elif self._method.fill:
+            others = [other for other in modalities if other is not target]
+            for columns, values in self._method.fill(target, others, self._graph, self._settings):
+                yield columns, [values]
+
+    def unreached(self, target: Modality) -> int | None:
+        if self._kernel is None:
+            return 0 if self._method.kernel else None
+        return int(unreached(self._kernel, target.missing, [self.hops])[0].sum())
+
+
+def copy_in_memory(name: str, features: np.ndarray) -> np.ndarray:
+    return np.array(features, float_dtype(features), order="C")
+
+
+def fill(catalogue: Catalogue, settings: Settings, copy: Copier = copy_in_memory) -> Result:
+    everything = np.ones(len(catalogue.ids), bool)
+    if settings.method == "none":
+        features = {name: copy(name, array) for name, array in catalogue.features.items()}
+        return Result(features, {name: ~everything for name in features}, {}, settings, everything)
+
+    clock = time.perf_counter()
+    signs = catalogue.signs(settings)
+    modalities = catalogue.modalities(signs)
+    dropping = settings.method == "drop"
+    kept = catalogue.complete(settings) if dropping else everything
+    filler = Filler(catalogue.graph, settings)
+    features, outcomes = {}, {}
+    for target in modalities:
+        name, source = target.name, catalogue.features[target.name]
+        features[name] = copy(name, source[kept] if dropping else source)
+        agreement = Agreement(target, signs[name].get("simulate", ~everything) & (not dropping))
+        for columns, (values,) in filler.blocks(target, modalities, [filler.hops]):
+            _write(features[name].reshape(len(kept), -1), target, signs[name], columns, values)
+            agreement.add(columns, values)
+        began, clock = clock, time.perf_counter()
+        outcomes[name] = Outcome(
+            counts(signs[name]), filler.unreached(target), agreement.value(), clock - began
+        )
+    return Result(features, {each.name: each.missing for each in modalities}, outcomes, settings, kept)
+
+
+def _write(
+    out: np.ndarray, target: Modality, signs: dict[str, np.ndarray], columns: slice, values: np.ndarray
+) -> None:
+    if not np.isfinite(values).all():
+        raise ImputationError(
+            f"'{target.name}' has values too large for float32 arithmetic. Scale them down."
+        )
+    if out.dtype == np.float16:
+        values = np.clip(values, np.finfo(np.float16).min, np.finfo(np.float16).max)
+    out[target.missing, columns] = values
+    # A row with NaN in only some cells keeps its other cells.
+    rows = np.flatnonzero(signs.get("nan", []))
+    given = target.values[rows, columns]
+    intact = np.isfinite(given)
+    if intact.any():
+        out[rows, columns] = np.where(intact, given, out[rows, columns])

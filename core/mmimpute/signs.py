@@ -1,0 +1,80 @@
+"""Finding missing rows from the values alone: NaN, zeros, and rows that were filled with the mean."""
+
+from __future__ import annotations
+
+from typing import Callable
+
+import numpy as np
+
+from .blocks import row_blocks
+from .modality import column_mean, wide_enough
+
+SKETCH_WIDTH = 24
+# A mean fill lies within this share of the distance from the mean to the nearest real row.
+FAR_CLOSER = 0.5
+# And no real row would come that close by chance, more often than this.
+CHANCE = 1e-4
+# The number of nearest real rows from which that chance is judged, at most and at least.
+WITNESSES, MIN_WITNESSES = 20, 8
+
+
+def scan(values: np.ndarray) -> dict[str, np.ndarray]:
+    """For each sign, a boolean an item.
+
+    One pass projects the rows on a few random directions. NaN, zeros and nearness to the mean all show in
+    that sketch, so only the rows that it points to are read again.
+    """
+    directions = np.random.RandomState(0).standard_normal((values.shape[1], SKETCH_WIDTH)).astype("f4")
+    with np.errstate(all="ignore"):
+        sketch = np.concatenate(
+            [wide_enough(values[rows]) @ directions for rows in row_blocks(*values.shape)]
+        )
+        nan = _confirm(values, ~np.isfinite(sketch[:, 0]), lambda block: ~np.isfinite(block).all(axis=1))
+        zeros = _confirm(values, sketch[:, 0] == 0, lambda block: ~block.any(axis=1))
+        return {"nan": nan, "zeros": zeros, "mean_fill": _mean_fill(values, sketch, ~(nan | zeros))}
+
+
+def _confirm(
+    values: np.ndarray, suspects: np.ndarray, test: Callable[[np.ndarray], np.ndarray]
+) -> np.ndarray:
+    found, rows = np.zeros(len(values), bool), np.flatnonzero(suspects)
+    for block in row_blocks(len(rows), values.shape[1]):
+        found[rows[block]] = test(values[rows[block]])
+    return found
+
+
+def _mean_fill(values: np.ndarray, sketch: np.ndarray, usable: np.ndarray) -> np.ndarray:
+    """The block of identical rows nearest to the mean, if it is far closer than any real row could be.
+
+    Equality with the mean would not do: casting the features, or cutting the data set down, moves it.
+    """
+    nothing = np.zeros(len(values), bool)
+    if values.dtype.kind != "f" or usable.sum() <= MIN_WITNESSES:
+        return nothing
+    rough = np.where(usable, _distances(sketch, column_mean(sketch, usable)), np.inf)
+    nearest = int(rough.argmin())
+    farther = rough[usable & (rough > 1.01 * rough[nearest])]
+    if not len(farther) or rough[nearest] > 0.4 * np.median(farther):
+        return nothing
+
+    close = _distances(sketch, sketch[nearest]) <= 0.1 * np.median(farther)
+    block = _confirm(values, close, lambda rows: (rows == values[nearest]).all(axis=1))
+    others = usable & ~block
+    if not others.any():
+        return nothing
+    distance = _distances(values, column_mean(values, others))
+    witnesses = np.unique(distance[others])[:WITNESSES]
+    if len(witnesses) < MIN_WITNESSES:
+        return nothing
+    # Within radius r of the mean lie about r ** dimension rows, and the witnesses give the dimension.
+    dimension = 1 / np.log(witnesses[-1] / witnesses[:-1]).mean()
+    ratio = distance[nearest] / witnesses[0]
+    return block if ratio < FAR_CLOSER and ratio**dimension < CHANCE else nothing
+
+
+def _distances(values: np.ndarray, point: np.ndarray) -> np.ndarray:
+    def of(block: np.ndarray) -> np.ndarray:
+        offsets = block - point.astype(block.dtype)
+        return np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
+
+    return np.concatenate([of(wide_enough(values[rows])) for rows in row_blocks(*values.shape)])
