@@ -47,9 +47,7 @@ def evaluate(
     return rank(Catalogue(train, features), sweep, *parse_hiding(hide, seeds))
 
 
-def homophily(
-    train: Any, features: Mapping[str, Any], top_n: Any = 20, **keys: Any
-) -> dict[str, dict[int, Any]]:
+def homophily(train: Any, features: Mapping[str, Any], top_n: Any = 20, **keys: Any) -> dict[str, dict[int, Any]]:
     """How alike the features of neighbouring observed items are, from -1 to 1: `result[modality][top_n]`.
 
     `top_n` may be a list, and `keys` may be `missing` and `detect`. With no such neighbours it is None.

@@ -26,12 +26,8 @@ class Catalogue:
         *,
         ids: Sequence[ItemId] | None = None,
         absent: Mapping[str, np.ndarray] = {},
-        listed: Mapping[str, Sequence[ItemId]] = {},
     ) -> None:
-        """`ids` names the rows, in ascending order (by default their numbers).
-
-        `absent` marks the rows that had no file, and `listed` holds ids that the data set itself calls missing.
-        """
+        """`ids` names the rows, ascending (by default their numbers). `absent` marks those that had no file."""
         if not isinstance(features, Mapping) or not features:
             raise ImputationError("No features were given. Pass them by modality, as in {'text': array}.")
         if len({modality_key(name) for name in features}) < len(features):
@@ -52,7 +48,9 @@ class Catalogue:
             )
         self.ids: Sequence[ItemId] = range(max(rows.values())) if ids is None else ids
         self.graph = Graph(_binary(train, len(self.ids)))
-        self._absent, self._listed = absent, listed
+        # Ids that the data set itself calls missing, by modality.
+        self.listed: dict[str, Sequence[ItemId]] = {}
+        self._absent = absent
         self._scans: dict[str, dict[str, np.ndarray]] = {}
 
     def matrix(self, name: str) -> np.ndarray:
@@ -95,12 +93,10 @@ class Catalogue:
         return found
 
     def _lists(self, name: str, settings: Settings) -> np.ndarray:
-        wanted = list(self._listed.get(name, ())) if "lists" in settings.detect else []
+        wanted = list(self.listed.get(name, ())) if "lists" in settings.detect else []
         for word, ids in settings.missing:
             if isinstance(ids, str):
-                raise ImputationError(
-                    f"In Python, 'missing' takes ids and not the file '{ids}'. Read it first."
-                )
+                raise ImputationError(f"In Python, 'missing' takes ids and not the file '{ids}'. Read it first.")
             wanted += ids if match_modality(word, self.features) == name else ()
         rows = positions(wanted, self.ids)
         strangers = [item for item, row in zip(wanted, rows) if row < 0]
@@ -124,9 +120,7 @@ def counts(found: Mapping[str, np.ndarray]) -> dict[str, int]:
 
 def check_features(label: str, array: np.ndarray, n_items: int) -> None:
     if array.dtype.kind not in "fiub":
-        raise ImputationError(
-            f"{label} holds {array.dtype} values. Save the features as a dense array of numbers."
-        )
+        raise ImputationError(f"{label} holds {array.dtype} values. Save the features as a dense array of numbers.")
     if array.ndim < 2 or not array.size:
         raise ImputationError(f"{label} has shape {array.shape}. It needs a row of features for each item.")
     if len(array) > limits.ITEMS or array[0].size > limits.WIDTH:
@@ -143,9 +137,7 @@ def check_features(label: str, array: np.ndarray, n_items: int) -> None:
 
 def _binary(train: Any, n_items: int) -> sp.csr_matrix:
     if train.shape[0] > limits.USERS:
-        raise ImputationError(
-            f"{train.shape[0]:,} users are past the limit of {limits.USERS:,}. Renumber them."
-        )
+        raise ImputationError(f"{train.shape[0]:,} users are past the limit of {limits.USERS:,}. Renumber them.")
     pairs = train.tocoo()
     # A stored zero is what removing a held-out pair leaves behind, so it must not count.
     real = pairs.data != 0

@@ -79,7 +79,7 @@ def fill(catalogue: Catalogue, settings: Settings, copy: Copier = copy_in_memory
     everything = np.ones(len(catalogue.ids), bool)
     if settings.method == "none":
         features = {name: copy(name, array) for name, array in catalogue.features.items()}
-        return Result(features, {name: ~everything for name in features}, {}, settings, everything)
+        return Result(features, dict.fromkeys(features, ~everything), {}, settings, everything)
 
     clock = time.perf_counter()
     signs = catalogue.signs(settings)
@@ -96,19 +96,13 @@ def fill(catalogue: Catalogue, settings: Settings, copy: Copier = copy_in_memory
             _write(features[name].reshape(len(kept), -1), target, signs[name], columns, values)
             agreement.add(columns, values)
         began, clock = clock, time.perf_counter()
-        outcomes[name] = Outcome(
-            counts(signs[name]), filler.unreached(target), agreement.value(), clock - began
-        )
+        outcomes[name] = Outcome(counts(signs[name]), filler.unreached(target), agreement.value(), clock - began)
     return Result(features, {each.name: each.missing for each in modalities}, outcomes, settings, kept)
 
 
-def _write(
-    out: np.ndarray, target: Modality, signs: dict[str, np.ndarray], columns: slice, values: np.ndarray
-) -> None:
+def _write(out: np.ndarray, target: Modality, signs: dict[str, np.ndarray], columns: slice, values: np.ndarray) -> None:
     if not np.isfinite(values).all():
-        raise ImputationError(
-            f"'{target.name}' has values too large for float32 arithmetic. Scale them down."
-        )
+        raise ImputationError(f"'{target.name}' has values too large for float32 arithmetic. Scale them down.")
     if out.dtype == np.float16:
         values = np.clip(values, np.finfo(np.float16).min, np.finfo(np.float16).max)
     out[target.missing, columns] = values

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 import scipy.sparse as sp
 
@@ -51,7 +53,7 @@ class Graph:
         reach = np.concatenate([[0], np.cumsum(np.diff(right.indptr)[left.indices], dtype=np.int64)])
         pairs = np.cumsum(np.minimum(np.diff(reach[left.indptr]), self.n_items) + 1)
         # Each SciPy product also pays for a row of full width, so large catalogues take larger blocks.
-        starts = np.flatnonzero(np.diff(pairs // max(BLOCK_PAIRS, 2 * self.n_items), prepend=-1))
+        starts = np.flatnonzero(np.diff(pairs // max(BLOCK_PAIRS, 2 * self.n_items), prepend=-1)).tolist()
         blocks = [slice(start, stop) for start, stop in zip(starts, [*starts[1:], len(pairs)])]
         return sp.vstack(list(run_blocks(work, blocks or [slice(0, 0)], "graph")), format="csr")
 
@@ -66,7 +68,7 @@ class Graph:
             halves = slice(len(lengths) // 2), slice(len(lengths) // 2, None)
             parts = [self.largest(scores[h], top_n, None if without is None else without[h]) for h in halves]
             return sp.vstack(parts, format="csr")
-        key = np.uint32 if bits <= 32 else np.uint64
+        key: Any = np.uint32 if bits <= 32 else np.uint64
         keys = np.repeat(np.arange(len(lengths), dtype=key) << key(score_bits), lengths)
         lowness = (highest - scores.data).astype(key)
         if without is not None:

@@ -16,8 +16,9 @@ def id_key(item: Any) -> ItemId:
     """One value for all the spellings of an id."""
     if isinstance(item, int):
         return item
-    whole = _WHOLE.fullmatch(str(item).strip())
-    return int(whole[1]) if whole else str(item)
+    text = str(item).strip()
+    whole = _WHOLE.fullmatch(text)
+    return int(whole[1]) if whole else text
 
 
 def ascending(items: Iterable[ItemId]) -> list[ItemId]:

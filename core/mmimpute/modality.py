@@ -57,8 +57,6 @@ def column_mean(values: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     total = np.zeros(values.shape[1])
     for rows in row_blocks(len(values), max(values.shape[1], 1024)):
         picked = np.flatnonzero(chosen[rows])
-        pick = sp.csr_matrix(
-            (np.ones(len(picked), "f4"), picked, [0, len(picked)]), (1, rows.stop - rows.start)
-        )
+        pick = sp.csr_matrix((np.ones(len(picked), "f4"), picked, [0, len(picked)]), (1, rows.stop - rows.start))
         total += (pick @ wide_enough(values[rows]))[0]
     return total / np.count_nonzero(chosen)

@@ -138,11 +138,7 @@ def _whole(low: int, high: int) -> Reader:
 
 
 def _method(key: str, value: Any) -> str:
-    return (
-        "none"
-        if value is None or plain(value) in ("", "off", "false")
-        else match(key, value, METHODS, ALIASES)
-    )
+    return "none" if value is None or plain(value) in ("", "off", "false") else match(key, value, METHODS, ALIASES)
 
 
 def _truth(key: str, value: Any) -> bool:

@@ -17,9 +17,7 @@ from .methods import METHODS
 from .scores import Agreement
 from .settings import Settings
 
-QUICK_METHODS = tuple(
-    name for name, method in METHODS.items() if (method.fill or method.kernel) and not method.learned
-)
+QUICK_METHODS = tuple(name for name, method in METHODS.items() if (method.fill or method.kernel) and not method.learned)
 
 
 @dataclass(frozen=True)
@@ -50,9 +48,7 @@ def rank(catalogue: Catalogue, sweep: Sequence[Settings], shares: Sequence[float
     return sorted(scores, key=lambda score: (score.hide, -score.agreement))
 
 
-def _score(
-    catalogue: Catalogue, family: list[Settings], shares: Sequence[float], seeds: int
-) -> Iterator[Score]:
+def _score(catalogue: Catalogue, family: list[Settings], shares: Sequence[float], seeds: int) -> Iterator[Score]:
     filler = Filler(catalogue.graph, family[0])
     hops = [each.hops for each in family] if "hops" in METHODS[family[0].method].keys else [1]
     names = list(catalogue.features)
@@ -65,9 +61,7 @@ def _score(
             for index, target in enumerate(modalities):
                 hidden = signs[target.name]["simulate"]
                 if not hidden.any():
-                    raise ImputationError(
-                        f"A share of {share} hides no row of '{target.name}'. Raise 'hide'."
-                    )
+                    raise ImputationError(f"A share of {share} hides no row of '{target.name}'. Raise 'hide'.")
                 agreements = [Agreement(target, hidden) for _ in family]
                 for columns, rounds in filler.blocks(target, modalities, hops):
                     for agreement, filled in zip(agreements, rounds):
@@ -76,6 +70,4 @@ def _score(
         seconds = (time.perf_counter() - began) / seeds
         for settings, each in zip(family, values):
             by_modality = dict(zip(names, each.mean(axis=1).tolist()))
-            yield Score(
-                settings, share, float(each.mean()), float(each.mean(axis=0).std()), by_modality, seconds
-            )
+            yield Score(settings, share, float(each.mean()), float(each.mean(axis=0).std()), by_modality, seconds)

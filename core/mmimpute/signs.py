@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Callable
+from typing import Any, Callable
 
 import numpy as np
 
@@ -26,17 +26,13 @@ def scan(values: np.ndarray) -> dict[str, np.ndarray]:
     """
     directions = np.random.RandomState(0).standard_normal((values.shape[1], SKETCH_WIDTH)).astype("f4")
     with np.errstate(all="ignore"):
-        sketch = np.concatenate(
-            [wide_enough(values[rows]) @ directions for rows in row_blocks(*values.shape)]
-        )
+        sketch = np.concatenate([wide_enough(values[rows]) @ directions for rows in row_blocks(*values.shape)])
         nan = _confirm(values, ~np.isfinite(sketch[:, 0]), lambda block: ~np.isfinite(block).all(axis=1))
         zeros = _confirm(values, sketch[:, 0] == 0, lambda block: ~block.any(axis=1))
         return {"nan": nan, "zeros": zeros, "mean_fill": _mean_fill(values, sketch, ~(nan | zeros))}
 
 
-def _confirm(
-    values: np.ndarray, suspects: np.ndarray, test: Callable[[np.ndarray], np.ndarray]
-) -> np.ndarray:
+def _confirm(values: np.ndarray, suspects: np.ndarray, test: Callable[[np.ndarray], Any]) -> np.ndarray:
     found, rows = np.zeros(len(values), bool), np.flatnonzero(suspects)
     for block in row_blocks(len(rows), values.shape[1]):
         found[rows[block]] = test(values[rows[block]])

@@ -32,6 +32,5 @@ def make_catalogue(
 
     traits = normal(topics, 12)[topic] + normal(items, 12)
     return train, {
-        name: traits @ normal(12, width) / 4 + normal(items, width) + normal(width)
-        for name, width in widths.items()
+        name: traits @ normal(12, width) / 4 + normal(items, width) + normal(width) for name, width in widths.items()
     }

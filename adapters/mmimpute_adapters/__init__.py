@@ -1,0 +1,1 @@
+"""What the hosts and the command line share. Every Python start imports this file, so it stays empty."""

@@ -1,0 +1,63 @@
+"""`mmimpute evaluate`: rank settings by agreement, and print the line to paste."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any, Sequence
+
+from mmimpute import Score, Settings
+from mmimpute.parsing import parse, parse_hiding
+from mmimpute.ranking import QUICK_METHODS, rank
+
+from ..layouts.dataset import read_catalogue
+from ..report import table
+from . import plots
+from .common import dataset_of, imputation_of, lists_read, show
+
+SHOWN = 20
+
+
+def main(args: Namespace) -> int:
+    sweep = parse(imputation_of(args, args.method or QUICK_METHODS))
+    shares, seeds = parse_hiding(args.hide, args.seeds)
+    if args.plot:
+        plots.check(args.plot)
+    dataset = dataset_of(args)
+    catalogue = read_catalogue(dataset.interactions, dataset.features)
+    typed = {lists_read(settings, dataset, catalogue): settings for settings in sweep}
+    scores = [replace(score, settings=typed[score.settings]) for score in rank(catalogue, list(typed), shares, seeds)]
+    data, text = present(scores)
+    show(args, {**data, "notes": list(dataset.notes)}, text)
+    if args.plot:
+        plots.draw(scores, args.plot)
+    return 0
+
+
+def present(scores: Sequence[Score]) -> tuple[dict[str, Any], str]:
+    """The scores for JSON, and as text: a table for each share, then the setting that is best over them all."""
+    totals: dict[Settings, float] = defaultdict(float)
+    shares: dict[float, list[Score]] = defaultdict(list)
+    for score in scores:
+        totals[score.settings] += score.agreement
+        shares[score.hide].append(score)
+    line = f"imputation: {max(totals, key=totals.__getitem__)}"
+    parts = []
+    for share, ranked in shares.items():
+        rows = [
+            [
+                score.settings,
+                *(f"{value:.3f}" for value in (score.agreement, score.spread, *score.modalities.values())),
+                f"{score.seconds:.2f}",
+            ]
+            for score in ranked[:SHOWN]
+        ]
+        header = [f"{share:.0%} hidden", "agreement", "spread", *ranked[0].modalities, "seconds"]
+        more = f"\n... and {len(ranked) - SHOWN} more (--json has them all)" if len(ranked) > SHOWN else ""
+        parts.append(table(header, rows) + more)
+    parts.append(
+        f"Agreement is 0 for mean fill and 1 for the truth. It is a guide to Recall, not a measure of it.\n{line}"
+    )
+    data = [{**vars(score), "settings": score.settings.as_dict()} for score in scores]
+    return {"scores": data, "line": line}, "\n\n".join(parts)

@@ -1,0 +1,86 @@
+"""`mmimpute inspect`: the paper's Table I for a data set, its gaps, and its homophily."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from typing import Any
+
+import numpy as np
+
+from mmimpute.catalogue import counts, union
+from mmimpute.parsing import parse
+from mmimpute.scores import homophilies
+
+from ..layouts.dataset import read_catalogue
+from ..report import signs_text, table
+from .common import dataset_of, imputation_of, lists_read, show
+
+
+def main(args: Namespace) -> int:
+    sweep = parse(imputation_of(args, "neigh_mean"))
+    dataset = dataset_of(args)
+    catalogue = read_catalogue(dataset.interactions, dataset.features)
+    settings = lists_read(sweep[0], dataset, catalogue)
+    signs, complete = catalogue.signs(settings), catalogue.complete(settings)
+    homophily = homophilies(catalogue, [settings, *sweep])
+    alone = np.diff(catalogue.graph.adjacency(1).indptr) == 0
+    pairs, rows = dataset.interactions, dataset.interactions.rows(catalogue.ids)
+
+    def size(items: np.ndarray) -> dict[str, int]:
+        chosen = items[rows]
+        keys = pairs.users[chosen].astype(np.int64) * len(items) + rows[chosen]
+        return {
+            "users": _distinct(pairs.users[chosen]),
+            "items": int(items.sum()),
+            "interactions": _distinct(keys),
+            "training": _distinct(keys[pairs.training[chosen]]),
+        }
+
+    found = {
+        "layout": dataset.layout,
+        "notes": list(dataset.notes),
+        "all": size(np.ones_like(complete)),
+        "after_dropping": size(complete),
+        "no_neighbour": int(alone.sum()),
+        "modalities": {
+            name: {
+                "shape": catalogue.features[name].shape[1:],
+                "missing": int(union(masks).sum()),
+                "signs": counts(masks),
+                "missing_with_no_neighbour": int((union(masks) & alone).sum()),
+                "homophily": homophily[name],
+            }
+            for name, masks in signs.items()
+        },
+    }
+    return show(args, found, _text(found))
+
+
+def _distinct(values: np.ndarray) -> int:
+    return int(np.count_nonzero(np.diff(np.sort(values), prepend=-1)))
+
+
+def _text(found: dict[str, Any]) -> str:
+    sizes = table(
+        ["", *found["all"]],
+        [
+            [key.replace("_", " "), *(f"{count:,}" for count in found[key].values())]
+            for key in ("all", "after_dropping")
+        ],
+    )
+    depths = next(iter(found["modalities"].values()))["homophily"]
+    modalities = table(
+        ["modality", "shape", "missing", "share", "with no neighbour", *(f"homophily@{n}" for n in depths)],
+        [
+            [
+                name,
+                "x".join(map(str, each["shape"])),
+                f"{each['missing']:,}{signs_text(each['signs'])}",
+                f"{each['missing'] / found['all']['items']:.1%}",
+                f"{each['missing_with_no_neighbour']:,}",
+                *("none" if value is None else f"{value:.3f}" for value in each["homophily"].values()),
+            ]
+            for name, each in found["modalities"].items()
+        ],
+    )
+    return f"{sizes}\n\n{modalities}\n\nItems with no neighbour in training: {found['no_neighbour']:,}"
