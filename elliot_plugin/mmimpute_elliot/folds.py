@@ -1,0 +1,140 @@
+"""The data that the current setting trains on: which items stay, and each fold's imputed features."""
+
+from __future__ import annotations
+
+import random
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Callable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from mmimpute import ImputationError, Settings
+from mmimpute.catalogue import Catalogue
+from mmimpute.ids import id_key, positions
+from mmimpute.settings import ItemId
+from mmimpute_adapters import scratch
+from mmimpute_adapters.id_lists import with_lists_read
+from mmimpute_adapters.interactions import Interactions, distinct
+from mmimpute_adapters.layouts.elliot import feature_folders, feature_keys
+from mmimpute_adapters.run import Run
+
+from .overlay import Overlay
+
+
+class Folds:
+    def __init__(self, base: Any, config_folder: Path, run: Run) -> None:
+        sides = base.data_config.side_information
+        entries = [vars(side) for side in sides] if isinstance(sides, list) else []
+        self._folders = feature_folders(entries)
+        self._entries = [entry for entry in entries if feature_keys(entry)]
+        for settings in run.sweep:
+            settings.check(self._folders)
+        self._base, self._run, self._list_folders = base, run, [config_folder, Path.cwd()]
+        self.settings = run.sweep[0]
+        self._items: list[ItemId] = []  # of every split, before any filter
+        self._overlays: dict[int, Overlay] = {}
+        self._last: tuple[Any, Catalogue] | None = None
+
+    def choose(self, frames: Any, sides: Sequence[Any]) -> tuple[Any, Sequence[Any]]:
+        """The interactions and side information that Elliot is to see."""
+        if not self._items:
+            self._generators = random.getstate(), np.random.get_state()
+        every = pd.concat([frame[["userId", "itemId"]] for frame in _frames(frames)])
+        pairs = Interactions.of("The data set", every["userId"], every["itemId"])
+        self._items = pairs.item_ids
+        if self.settings.method == "none":
+            return frames, sides
+        if self.settings.method == "drop":
+            catalogue = pairs.catalogue(self._folders)
+            kept = self._run.impute(catalogue, self.settings, self._read(catalogue), _uncopied).kept
+            if not kept[pairs.rows(catalogue.ids)].any():
+                raise ImputationError("No item has every modality, so drop leaves nothing. Impute them.")
+
+            def keep(frame: pd.DataFrame) -> pd.DataFrame:
+                codes, items = distinct(frame["itemId"])
+                return frame[kept[positions(items, catalogue.ids)][codes]]
+
+            frames = _mapped(frames, keep)
+        return frames, [side for side in sides if not feature_keys(vars(side))]
+
+    def keep(self, loader: type, data: list[list[Any]]) -> None:
+        self._loader, self._data, self._loaded = loader, data, self._selection()
+
+    def data(self) -> list[list[Any]]:
+        """The folds for the current setting. `none` and `drop` have other items, so Elliot loads again."""
+        if self._loaded != self._selection():
+            self.close()
+            # As in a solo run, so that sampled negatives are the same.
+            random.setstate(self._generators[0])
+            np.random.set_state(self._generators[1])
+            self._loader(config=self._base).generate_dataobjects()
+        return self._data
+
+    def attach_features(self, fold: Any) -> None:
+        """Impute from this fold's training interactions, unless its overlay already holds this setting."""
+        if self.settings.method == "none":
+            return
+        if id(fold) not in self._overlays:
+            self._overlays[id(fold)] = Overlay(fold, self._entries)
+        overlay = self._overlays[id(fold)]
+        if overlay.settings == self.settings:
+            return
+        catalogue = self._catalogue(fold)
+        if self.settings.method == "drop":
+            features, imputed = catalogue.features, {}
+        else:
+            folds = [each for test_fold in self._data for each in test_fold]
+            part = f"-fold{folds.index(fold)}" if len(folds) > 1 else ""
+            result = self._run.impute(catalogue, self.settings, self._read(catalogue), scratch.copy_of, part)
+            features, imputed = result.features, result.missing
+        overlay.write(self.settings, catalogue.ids, features, imputed, self._run.logger)
+
+    def close(self) -> None:
+        self._last = None
+        while self._overlays:
+            self._overlays.popitem()[1].remove()
+
+    def _selection(self) -> Settings | None:
+        return self.settings if self.settings.method in ("drop", "none") else None
+
+    def _catalogue(self, fold: Any) -> Catalogue:
+        """Only the last fold's is kept, so memory does not grow with the folds."""
+        if self._last is None or self._last[0] is not fold:
+            self._last = None
+            # The forks overwrite the training frame's ids, but never this matrix.
+            train = fold.sp_i_train.tocoo()
+            public = np.array([fold.private_items[index] for index in range(train.shape[1])], object)
+            self._last = (
+                fold,
+                Interactions.of("The fold", train.row, public[train.col]).catalogue(self._folders),
+            )
+        return self._last[1]
+
+    def _read(self, catalogue: Catalogue) -> Settings:
+        """The settings with their lists read. An item with no file may be listed, yet not be in this fold."""
+        typed = self.settings
+        if not typed.missing:
+            return typed
+        named = [
+            (name, ids.replace("{0}", str(self._base.dataset)) if isinstance(ids, str) else ids)
+            for name, ids in typed.missing
+        ]
+        read = with_lists_read(replace(typed, missing=tuple(named)), self._list_folders, [*catalogue.ids, *self._items])
+        elsewhere = set(map(id_key, self._items)) - set(map(id_key, catalogue.ids))
+        lists = ((name, tuple(item for item in ids if id_key(item) not in elsewhere)) for name, ids in read.missing)
+        return replace(read, missing=tuple(lists))
+
+
+def _uncopied(name: str, features: np.ndarray) -> np.ndarray:
+    return features
+
+
+def _frames(nest: Any) -> list[pd.DataFrame]:
+    """Elliot passes one frame, or lists and tuples of them."""
+    return [nest] if isinstance(nest, pd.DataFrame) else [frame for part in nest for frame in _frames(part)]
+
+
+def _mapped(nest: Any, change: Callable[[pd.DataFrame], pd.DataFrame]) -> Any:
+    return change(nest) if isinstance(nest, pd.DataFrame) else type(nest)(_mapped(part, change) for part in nest)

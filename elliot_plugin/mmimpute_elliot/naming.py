@@ -1,0 +1,18 @@
+"""Elliot keys result rows, recommendations and weights by the model's name, so it must hold the setting."""
+
+from __future__ import annotations
+
+from mmimpute import Settings
+from mmimpute_adapters.report import digest, slug
+
+# A file name has 255 bytes, and Elliot and TensorFlow add 51 to a checkpoint's.
+LONGEST = 204
+
+
+def model_name(name: str, settings: Settings) -> str:
+    """'VBPR_seed=42_...' becomes 'VBPR+ppr-alpha=0$3_seed=42_...'. A search's table is named by the first word."""
+    if settings.method == "none":
+        return name
+    first, separator, rest = name.partition("_")
+    full = f"{first}+{slug(settings).replace('.', '$')}{separator}{rest}"
+    return full if len(full) <= LONGEST else f"{full[: LONGEST - 9]}~{digest(full)}"
