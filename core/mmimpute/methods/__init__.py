@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Callable, Sequence
 
-from . import autoencoder, baselines, diffusion
+from . import autoencoder, baselines, diffusion, fusion
 
 if TYPE_CHECKING:
     from ..graph import Graph
@@ -37,6 +37,7 @@ METHODS = {
     "heat": Method((*_GRAPH, "hops", "time"), kernel=diffusion.heat),
     "autoencoder": Method(("seed",), fill=autoencoder.plain, learned=True),
     "graph_autoencoder": Method(("top_n", "seed"), fill=autoencoder.graph_based, learned=True),
+    "fusion": Method(fill=fusion.fusion),
     # These two fill nothing: they change which items a host trains on, or leave it alone.
     "drop": Method(),
     "none": Method(),
