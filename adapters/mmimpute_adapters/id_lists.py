@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import reprlib
 from dataclasses import replace
-from itertools import dropwhile
 from pathlib import Path
 from typing import Sequence
 
@@ -39,28 +38,9 @@ def with_lists_read(settings: Settings, folders: Sequence[Path], known: Sequence
 def read_ids(path: Path, known: Sequence[ItemId]) -> list[ItemId]:
     """The ids in a column, on one line, or under an item header in a table. Each must be among `known`."""
     with text_file(path) as file:
-        lines = [line.strip("\n") for line in file if not is_blank(line)]
-    names = {item for item in known if isinstance(item, str)} if not isinstance(known, range) else set()
-
-    def is_title(line: str) -> bool:
-        text = line.strip(SEPARATORS + '"')
-        return text not in names and bool(re.search(r"[^\W\d]{2}", text)) and (" " in text or not _has_digit(text))
-
-    separator = next((each for each in SEPARATORS if lines and each in lines[-1].strip(" ")), "\t")
-    separator = "\t" if separator == " " and names else separator
-    rows = [cells(line, separator) for line in lines]
-    headed = [at for at, row in enumerate(rows[:10]) if columns_for("item", row) and not names.intersection(row)]
-    if headed:
-        place = columns_for("item", rows[headed[-1]])[0]
-        words = [row[place] for row in rows[headed[-1] + 1 :] if len(row) > place]
-    else:
-        body = list(dropwhile(lambda pair: is_title(pair[0]) and not names & {*pair[1]}, zip(lines, rows)))
-        if sum(sum(map(bool, row)) > 1 for _, row in body) > 1:
-            raise ImputationError(
-                f"{path} has several columns, and which holds the items cannot be told. "
-                "Name that one itemID, or put one id on each line."
-            )
-        words = [cell for _, row in body for cell in row] if body or len(lines) < 3 else lines
+        lines = [line.strip(" \n") for line in file if not is_blank(line)]
+    names = set() if isinstance(known, range) else {item for item in known if isinstance(item, str)}
+    words = _words(path, lines, names)
     ids = [id_key(float(word) if _SAVETXT.fullmatch(word) else word) for word in words if word]
     strangers = [item for item, row in zip(ids, positions(ids, known)) if row < 0]
     if strangers:
@@ -70,5 +50,25 @@ def read_ids(path: Path, known: Sequence[ItemId]) -> list[ItemId]:
     return ids
 
 
-def _has_digit(text: str) -> bool:
-    return any(map(str.isdigit, text))
+def _words(path: Path, lines: list[str], names: set[str]) -> list[str]:
+    """The cells that hold ids. Where ids are `names`, they may have spaces and look like titles."""
+    separators = SEPARATORS.strip(" ") if names else SEPARATORS
+    separator = max(separators, key=lambda each: sum(each in line for line in lines))
+    rows = [cells(line, separator) for line in lines]
+    for at in reversed(range(min(len(rows), 10))):
+        places = columns_for("item", rows[at]) or [i for i, cell in enumerate(rows[at]) if cell.lower() == "id"]
+        if places and names.isdisjoint(rows[at]) and (separator != " " or len(rows[at]) == len(rows[-1])):
+            return [row[places[0]] for row in rows[at + 1 :] if len(row) > places[0]]
+
+    def is_title(at: int) -> bool:
+        """Words, unlike a mistyped id such as 'l2'."""
+        wordy = re.search(r"[^\W\d]{2}", lines[at]) and (" " in lines[at] or not re.search(r"\d", lines[at]))
+        return bool(wordy) and names.isdisjoint(rows[at])
+
+    body = rows[next((at for at in range(len(rows)) if not is_title(at)), 0) :]
+    if sum(sum(map(bool, row)) > 1 for row in body) > 1:
+        raise ImputationError(
+            f"{path} has several columns, and which holds the items cannot be told. "
+            "Name that one itemID, or put one id on each line."
+        )
+    return [cell for row in body for cell in row]

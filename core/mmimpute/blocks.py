@@ -67,12 +67,9 @@ def run_blocks(
 
     import joblib
 
-    run = joblib.Parallel(
-        n_jobs=-1 if remote else jobs or min(joblib.cpu_count(), MAX_THREADS),
-        backend="dask" if remote else "threading",
-        return_as="generator",
-        batch_size=1,
-    )
+    with joblib.parallel_config(backend="dask" if remote else "threading"):
+        count = -1 if remote else jobs or min(joblib.cpu_count(), MAX_THREADS)
+        run = joblib.Parallel(count, return_as="generator", batch_size=1)
     # Bound into the task, the data can be sent again if a worker dies; as arguments it would be lost.
     return progress(run(joblib.delayed(partial(work, block))() for block in blocks), len(blocks), label)
 

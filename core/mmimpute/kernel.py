@@ -21,6 +21,11 @@ class Kernel:
     def degree(self) -> int:
         return len(self.weights) - 1
 
+    @property
+    def single_step(self) -> bool:
+        """Whether K is `matrix` itself."""
+        return self.weights == (0, 1)
+
     def apply(self, rows: np.ndarray, values: np.ndarray) -> np.ndarray:
         """K @ X, where X holds `values` in `rows` and zeros elsewhere."""
         start = np.zeros((self.matrix.shape[0], values.shape[1]), np.float32)

@@ -25,7 +25,8 @@ class Modality:
         self.values = values
         self.missing = missing
         self.width: int = values.shape[1]
-        self.mean = column_mean(values, ~missing).astype(np.float32)
+        with np.errstate(all="ignore"):  # an overflow is reported when the values are written
+            self.mean = column_mean(values, ~missing).astype(np.float32)
 
     def columns(self, columns: slice) -> Modality:
         """A view of some columns. Pickled, it carries those alone."""

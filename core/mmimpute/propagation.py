@@ -14,7 +14,7 @@ from typing import Any, Iterator, Sequence
 import numpy as np
 import scipy.sparse as sp
 
-from . import blocks
+from . import blocks, limits
 from .kernel import Kernel
 from .modality import ALL, Modality, Rows
 
@@ -65,19 +65,21 @@ def unreached(kernel: Kernel, missing: np.ndarray, hops: Sequence[int]) -> list[
     """For each of `hops`, which of the missing items no observed item reaches."""
     edges, reached = kernel.matrix[missing], ~missing
     steps = np.full(edges.shape[0], np.inf)
-    for step in range(1, max(hops) * kernel.degree + 1):
+    # A series follows paths of any length in one round, though the longest carry no weight to speak of.
+    lengths = [rounds if kernel.single_step else limits.HOPS for rounds in hops]
+    for step in range(1, max(lengths) + 1):
         new = (edges @ reached.astype(np.float32) > 0) & np.isinf(steps)
         if not new.any():
             break
         steps[new] = step
         reached[missing] = np.isfinite(steps)
-    return [steps > rounds * kernel.degree for rounds in hops]
+    return [steps > length for length in lengths]
 
 
 def _split(kernel: Kernel, modality: Modality, hops: int) -> tuple[Rows, Any, Any]:
     """The rows to read, and the cheapest form of the outer and the inner part of K."""
     gaps, observed = np.flatnonzero(modality.missing), np.flatnonzero(~modality.missing)
-    if kernel.weights == (0, 1):
+    if kernel.single_step:
         edges = kernel.matrix[gaps]
         sources = observed[np.bincount(edges.indices, minlength=edges.shape[1])[observed] > 0]
         return sources, edges[:, sources], edges[:, gaps]

@@ -12,8 +12,10 @@ from .modality import column_mean, wide_enough
 SKETCH_WIDTH = 24
 # A mean fill lies within this share of the distance from the mean to the nearest real row.
 FAR_CLOSER = 0.5
-# And no real row would come that close by chance, more often than this.
+# And no real row would come that close by chance, more often than this for each row of the block.
 CHANCE = 1e-4
+# Narrower features are often coded levels, and the middle level is near the mean. There, only a hit counts.
+NARROW = 16
 # The number of nearest real rows from which that chance is judged, at most and at least.
 WITNESSES, MIN_WITNESSES = 20, 8
 
@@ -49,15 +51,12 @@ def _mean_fill(values: np.ndarray, sketch: np.ndarray, usable: np.ndarray) -> np
         return nothing
     rough = np.where(usable, _distances(sketch, column_mean(sketch, usable)), np.inf)
     nearest = int(rough.argmin())
-    farther = rough[usable & (rough > 1.01 * rough[nearest])]
-    if not len(farther) or rough[nearest] > 0.4 * np.median(farther):
-        return nothing
-
-    close = _distances(sketch, sketch[nearest]) <= 0.1 * np.median(farther)
+    close = _distances(sketch, sketch[nearest]) <= 1e-3 * np.linalg.norm(sketch[nearest])
     block = _confirm(values, close, lambda rows: (rows == values[nearest]).all(axis=1))
     others = usable & ~block
-    if not others.any():
+    if not others.any() or rough[nearest] > 0.4 * np.median(rough[others]):
         return nothing
+
     distance = _distances(values, column_mean(values, others))
     witnesses = np.unique(distance[others])[:WITNESSES]
     if len(witnesses) < MIN_WITNESSES:
@@ -65,7 +64,8 @@ def _mean_fill(values: np.ndarray, sketch: np.ndarray, usable: np.ndarray) -> np
     # Within radius r of the mean lie about r ** dimension rows, and the witnesses give the dimension.
     dimension = 1 / np.log(witnesses[-1] / witnesses[:-1]).mean()
     ratio = distance[nearest] / witnesses[0]
-    return block if ratio < FAR_CLOSER and ratio**dimension < CHANCE else nothing
+    far_closer = FAR_CLOSER if values.shape[1] >= NARROW else CHANCE
+    return block if ratio < far_closer and ratio**dimension < CHANCE * block.sum() else nothing
 
 
 def _distances(values: np.ndarray, point: np.ndarray) -> np.ndarray:

@@ -1,0 +1,80 @@
+"""Signals, full disks, forks and plain file systems."""
+
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from mmimpute_adapters import side_files
+from support import small, snapshot
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+
+
+def python(code, tmp_path, *arguments):
+    (tmp_path / "tmp").mkdir(exist_ok=True)
+    start = "import os, signal, sys; from mmimpute_adapters import scratch; from mmimpute_adapters.cli import main\n"
+    command = [sys.executable, "-c", start + code, *map(str, arguments)]
+    return subprocess.run(command, env={**os.environ, "TMPDIR": str(tmp_path / "tmp")}, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("when", ["before", "after"])
+def test_a_users_signal_handler_is_left_in_charge(tmp_path, when):
+    steps = ["signal.signal(signal.SIGTERM, lambda *_: print('mine'))", "folder = scratch.make_folder()"]
+    steps = steps if when == "before" else steps[::-1]
+    done = python("\n".join([*steps, "os.kill(os.getpid(), signal.SIGTERM); print(folder.exists())"]), tmp_path)
+    assert done.stdout.split() == ["mine", "True"]
+    assert not os.listdir(tmp_path / "tmp")
+
+
+@pytest.mark.parametrize("leave", ["sys.exit()", "os.kill(os.getpid(), signal.SIGTERM)"])
+def test_a_forked_worker_leaves_its_parents_overlay(tmp_path, leave):
+    done = python(
+        f"folder = scratch.make_folder()\nif not os.fork(): {leave}\nos.wait(); print(folder.exists())", tmp_path
+    )
+    assert done.stdout == "True\n"
+    assert not os.listdir(tmp_path / "tmp")
+
+
+def test_a_full_disk_leaves_the_old_output(shop, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / "old").write_text("old")
+    code = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000)); sys.exit(main(sys.argv[1:]))"
+    done = python(code, tmp_path, "impute", shop, "--out", tmp_path / "out", "--force")
+    assert done.returncode == 2 and "Cannot write in" in done.stderr
+    assert os.listdir(tmp_path / "out") == ["old"]
+    assert not list(tmp_path.glob(".mmimpute*"))
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+def test_a_killed_command_leaves_no_output(shop, tmp_path, number):
+    code = f"import shutil; shutil.copyfile = lambda *_: os.kill(os.getpid(), {int(number)}); main(sys.argv[1:])"
+    assert python(code, tmp_path, "impute", shop, "--out", tmp_path / "out").returncode == -number
+    assert not (tmp_path / "out").exists()
+    assert bool(list(tmp_path.glob(".mmimpute-partial-*"))) == (number == signal.SIGKILL)
+
+
+def test_a_read_only_data_folder_gives_a_writable_copy(cli, shop, tmp_path):
+    for path in (*shop.iterdir(), shop):
+        path.chmod(0o555)
+    before = snapshot(shop)
+    cli("impute", shop, "--out", tmp_path / "out")
+    assert snapshot(shop) == before
+    assert all(path.stat().st_mode & 0o200 for path in (tmp_path / "out").iterdir())
+
+
+@pytest.mark.parametrize("links", [True, False])
+def test_large_side_files_are_offered_with_or_without_links(shop, tmp_path, monkeypatch, links):
+    def refuse(*_):
+        raise OSError("Operation not supported")
+
+    monkeypatch.setattr(side_files, "_LINK_BYTES", 0)
+    if not links:
+        monkeypatch.setattr(Path, "symlink_to", refuse)
+    side_files.offer(shop, tmp_path / "offered")
+    assert (tmp_path / "offered").is_symlink() == links
+    np.testing.assert_array_equal(np.load(tmp_path / "offered" / "text_feat.npy"), small().features["text"])
