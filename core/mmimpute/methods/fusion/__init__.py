@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Sequence
 
 import numpy as np
 
-from ...blocks import column_blocks, progress, slices
+from ...blocks import column_blocks, run_blocks, slices
 from ...graph import Graph
 from ...modality import Fill, Modality
-from .neighbours import Neighbours, support, with_values
-from .regression import blend, likeness, ridge
+from .neighbours import Neighbours, consensus, squared, through_users
+from .regression import blend, likeness, lookalikes, ridge
 from .space import Space, evenly, lengths, unit
 
 if TYPE_CHECKING:
@@ -24,63 +24,56 @@ RANK = 512
 SAMPLE = 6000
 BATCH = 16000
 NEIGHBOURS = 100
-# How sharply the consensus favours a neighbour that resembles the others, and in how many directions.
-SHARPNESS = 6
 CONSENSUS_RANK = 128
-OTHERS_WHITENING = 0.25
-# The share of a row given to its closest neighbours. It trades agreement for Recall.
-DETAIL = 0.35
-DETAIL_NEIGHBOURS = 20
-DETAIL_WHITENING = 0.5
-DETAIL_POWER = 2
-# Length grows with this power of an item's interactions, to at most a factor of 2 from the typical.
-LENGTH_POWER = 0.4
+OTHERS_WHITENING = 0.4
+# The weight of the closest neighbours' detail beside the estimate. It trades agreement for Recall.
+DETAIL = 0.55
+DETAIL_NEIGHBOURS = 50
+# Bounds on a deviation's length, relative to an observed one's.
+SHORTEST, LONGEST = 0.8, 2.0
 
 
 def fusion(target: Modality, others: Sequence[Modality], graph: Graph, settings: Settings) -> Fill:
     missing = np.flatnonzero(target.missing)
-    known = evenly(np.flatnonzero(~target.missing), SAMPLE)
     space = Space(target, RANK)
     vectors = space.coordinates(np.arange(graph.n_items))
-    observed = Neighbours(graph, among=~target.missing)
-    other_spaces = [Space(other, max(RANK // len(others), 1)) for other in others]
-    batches = slices(len(missing), BATCH)
-
-    guesses = np.empty((len(missing), vectors.shape[1]), np.float32)
-    for batch in progress(batches, len(batches), "fusion"):
-        items = np.concatenate([known, missing[batch]])
-        guesses[batch] = _estimate(items, vectors[known], vectors, observed, _profiles(other_spaces, items))
-
-    vectors[missing] = guesses
-    everyone = Neighbours(graph, among=np.ones(graph.n_items, bool))
-    for batch in batches:
-        guesses[batch] = _with_detail(missing[batch], vectors, everyone, space)
-
-    guesses *= space.typical_length * _relative_lengths(graph.popularity)[missing, None]
+    vectors[missing] = _estimates(target.missing, others, graph, space, vectors)
+    deviations = _with_detail(missing, graph, space, vectors)
+    # Averages crowd round the mean, so each gets a real row's length: more, the more interactions back it.
+    evidence = graph.popularity[missing, None] / (graph.popularity.mean() or 1)
+    deviations *= space.typical_length * np.clip(np.sqrt(evidence), SHORTEST, LONGEST)
     for columns in column_blocks(len(missing), target.width, target.width):
-        yield columns, guesses @ space.directions[columns].T + target.mean[columns]
+        yield columns, deviations @ space.directions[columns].T + target.mean[columns]
 
 
-def _estimate(
-    items: np.ndarray, truth: np.ndarray, vectors: np.ndarray, observed: Neighbours, profiles: np.ndarray
+def _estimates(
+    gaps: np.ndarray, others: Sequence[Modality], graph: Graph, space: Space, vectors: np.ndarray
 ) -> np.ndarray:
-    """The direction of each item after the first `len(truth)`. No estimate of an item uses its own row."""
-    known = len(truth)
-    weights = observed.strongest(items, NEIGHBOURS)
-    near = weights @ vectors
-    estimates = [near, with_values(weights, weights.data**2) @ vectors, unit(observed.total(items, vectors))]
-    described = profiles.any(axis=1)
-    if described[:known].any():
-        estimates.append(_from_profiles(profiles, described, truth))
-    first = blend(estimates, truth, described)
+    """The likeliest direction of each missing row."""
+    missing, known = np.flatnonzero(gaps), evenly(np.flatnonzero(~gaps), SAMPLE)
+    truth = vectors[known]
+    neighbours = Neighbours(graph, among=~gaps, discount=0.5)
+    traits = space.whitened(vectors[:, :CONSENSUS_RANK])
+    other_spaces = [Space(other, max(RANK // len(others), 1)) for other in others]
 
-    rest = support(weights, near[:, :CONSENSUS_RANK].copy(), vectors[:, :CONSENSUS_RANK])
-    cosines = np.clip(rest / np.repeat(np.maximum(lengths(near), 1e-3), np.diff(weights.indptr)), -1, 1)
-    consensus = with_values(weights, weights.data * np.exp(SHARPNESS * cosines)) @ vectors
-    estimates.append(unit(consensus) * lengths(first))
-    # An average falls between the clusters that real rows form. This step draws it into one.
-    estimates.append(ridge(likeness(unit(first), truth), truth))
-    return unit(blend(estimates, truth, described)[known:])
+    def estimate(batch: slice) -> np.ndarray:
+        # The known items ride along, treated like the missing ones: no estimate uses the item's own row.
+        items = np.concatenate([known, missing[batch]])
+        weights = neighbours.strongest(items, NEIGHBOURS)
+        estimates = [weights @ vectors, squared(weights) @ vectors, unit(through_users(graph, items, vectors))]
+        estimates.append((weights.getnnz(axis=1) > 0)[:, None] * truth.mean(axis=0))
+        profiles = _profiles(other_spaces, items)
+        described = profiles.any(axis=1)
+        if described[: len(known)].any():
+            estimates += _from_profiles(profiles, described, truth)
+        first = blend(estimates, truth, described)
+        # An average falls between the clusters that real rows form. These two draw it into one.
+        estimates.append(unit(consensus(weights, traits) @ vectors) * lengths(first))
+        estimates.append(ridge(likeness(unit(first), truth), truth))
+        return unit(blend(estimates, truth, described)[len(known) :])
+
+    batches = slices(len(missing), BATCH)
+    return np.vstack(list(run_blocks(estimate, batches, "fusion", parallel=False)))
 
 
 def _profiles(spaces: Sequence[Space], items: np.ndarray) -> np.ndarray:
@@ -89,26 +82,26 @@ def _profiles(spaces: Sequence[Space], items: np.ndarray) -> np.ndarray:
     return unit(np.hstack([np.empty((len(items), 0), np.float32), *parts]))
 
 
-def _from_profiles(profiles: np.ndarray, described: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    rows, targets = profiles[described], truth[described[: len(truth)]]
-    inputs = [rows, likeness(rows, rows[: len(targets)]), np.ones((len(rows), 1), np.float32)]
-    estimate = np.zeros((len(profiles), truth.shape[1]), np.float32)
-    estimate[described] = ridge(np.hstack(inputs), targets)
-    return estimate
+def _from_profiles(profiles: np.ndarray, described: np.ndarray, truth: np.ndarray) -> list[np.ndarray]:
+    """Two estimates from the other modalities, zero for an item that has none."""
+    inputs, targets = profiles[described], truth[described[: len(truth)]]
+    linear, local = np.zeros((2, len(profiles), truth.shape[1]), np.float32)
+    linear[described] = ridge(np.hstack([inputs, np.ones_like(inputs[:, :1])]), targets)
+    local[described] = lookalikes(inputs, targets)
+    return [linear, local]
 
 
-def _with_detail(items: np.ndarray, vectors: np.ndarray, everyone: Neighbours, space: Space) -> np.ndarray:
+def _with_detail(missing: np.ndarray, graph: Graph, space: Space, vectors: np.ndarray) -> np.ndarray:
     """Tilt each estimate towards what sets its closest neighbours apart, whether observed or estimated.
 
     Estimates within a category are nearly alike, and a recommender would link them to each other at random.
     """
-    weights = everyone.strongest(items, DETAIL_NEIGHBOURS)
-    detail = space.whitened(with_values(weights, weights.data**DETAIL_POWER) @ vectors, DETAIL_WHITENING)
-    guesses = vectors[items]
-    detail -= guesses * np.einsum("ij,ij->i", detail, guesses)[:, None]
-    return unit(guesses + DETAIL * detail / np.maximum(lengths(detail), 0.1))
-
-
-def _relative_lengths(popularity: np.ndarray) -> np.ndarray:
-    logs = np.log(np.maximum(popularity, 1))
-    return np.clip(np.exp(LENGTH_POWER * (logs - logs.mean())), 0.5, 2).astype(np.float32)
+    neighbours = Neighbours(graph, among=np.ones(graph.n_items, bool), discount=0.25)
+    tilted = vectors[missing]
+    for batch in slices(len(missing), BATCH):
+        estimates = tilted[batch]
+        detail = space.whitened(squared(neighbours.strongest(missing[batch], DETAIL_NEIGHBOURS)) @ vectors)
+        detail -= estimates * np.einsum("ij,ij->i", detail, estimates)[:, None]
+        # Detail that the estimate already holds leaves only rounding here, which must not be scaled up.
+        tilted[batch] = unit(estimates + DETAIL * detail / np.maximum(lengths(detail), 0.1))
+    return tilted

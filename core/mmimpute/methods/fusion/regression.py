@@ -1,4 +1,4 @@
-"""Two closed-form fits. In both, the first `len(truth)` rows are known and the others are predicted."""
+"""Three closed-form fits. In each, the first `len(truth)` rows are known and the others are predicted."""
 
 from __future__ import annotations
 
@@ -6,13 +6,19 @@ from typing import Sequence
 
 import numpy as np
 
+from ...blocks import row_blocks
 from .space import evenly
 
+# Known rows that each row is compared with, in `likeness` and in `lookalikes`.
 LANDMARKS = 768
+LOOKALIKES = 3000
+# A lookalike's weight is exp(FOCUS * cosine).
+FOCUS = 12
 # Ridge penalties to choose from, in units of a row's mean squared length.
 PENALTIES = 2.0 ** np.arange(-4, 12)
 # Estimates are much alike, so their gains need a little damping.
 DAMPING = 0.01
+SWEEPS = 100
 # A group borrows this many rows' worth of evidence from all groups, in case it has none of its own.
 BORROWED = 20
 
@@ -21,6 +27,19 @@ def likeness(rows: np.ndarray, known: np.ndarray) -> np.ndarray:
     """Each row's cosine with a sample of the `known` rows, cubed so that only close ones count."""
     cosines = np.maximum(rows @ evenly(known, LANDMARKS).T, 0)
     return cosines * cosines * cosines
+
+
+def lookalikes(inputs: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """A mean of the other known rows, weighted steeply by the cosine between their `inputs`."""
+    chosen = evenly(np.arange(len(truth)), LOOKALIKES)
+    keys, values = FOCUS * inputs[chosen].T, truth[chosen]
+    predicted = np.empty((len(inputs), truth.shape[1]), np.float32)
+    for block in row_blocks(len(inputs), len(chosen)):
+        weights = np.exp(inputs[block] @ keys)
+        own = np.flatnonzero((chosen >= block.start) & (chosen < block.stop))
+        weights[chosen[own] - block.start, own] = 0
+        predicted[block] = weights @ values / (weights.sum(axis=1, keepdims=True) + 1e-9)
+    return predicted
 
 
 def ridge(inputs: np.ndarray, truth: np.ndarray) -> np.ndarray:
@@ -55,10 +74,22 @@ def blend(estimates: Sequence[np.ndarray], truth: np.ndarray, group: np.ndarray)
     for side, own in zip(sides, moments):
         pooled = own + sum(moments) * BORROWED / known
         gram = pooled[:, :-1, :-1] * (1 + DAMPING * identity) + 1e-6 * identity
-        gains = np.linalg.solve(gram, pooled[:, :-1, -1:])[..., 0].astype(np.float32)
+        gains = _non_negative(gram, pooled[:, :-1, -1])
         by_column = np.repeat(gains, np.diff(edges), axis=0).T.copy()
         mixed[side] = sum(estimate[side] * gain for estimate, gain in zip(estimates, by_column))
     return mixed
+
+
+def _non_negative(gram: np.ndarray, moments: np.ndarray) -> np.ndarray:
+    """Least squares with gains of 0 or more, by coordinate descent on all bands at once.
+
+    Leaving a row out pushes its estimate away from it. A negative gain would exploit that on known rows alone.
+    """
+    gains = np.zeros_like(moments)
+    for index in list(range(gains.shape[1])) * SWEEPS:
+        step = (moments[:, index] - (gram[:, index] * gains).sum(axis=1)) / gram[:, index, index]
+        gains[:, index] = np.maximum(gains[:, index] + step, 0)
+    return gains.astype(np.float32)
 
 
 def _moments(matrices: Sequence[np.ndarray], rows: np.ndarray, edges: Sequence[int]) -> np.ndarray:

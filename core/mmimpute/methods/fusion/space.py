@@ -11,6 +11,7 @@ from ...modality import Modality
 SAMPLE = 3000
 # Whitening treats weaker directions, relative to the average, as this strong, or it would blow up rounding.
 WEAKEST = 0.05
+WHITENING = 0.5
 
 
 class Space:
@@ -38,9 +39,9 @@ class Space:
             out[block] = unit(self._modality.centered(items[block])) @ self.directions
         return out
 
-    def whitened(self, coordinates: np.ndarray, power: float) -> np.ndarray:
-        """Unit rows with the weak directions raised. At a `power` of 1, all would vary alike."""
-        return unit(coordinates * self._strengths ** (-power / 2))
+    def whitened(self, coordinates: np.ndarray, power: float = WHITENING) -> np.ndarray:
+        """The leading `coordinates` as unit rows, weak directions raised. At `power` 1 all vary alike."""
+        return unit(coordinates * self._strengths[: coordinates.shape[1]] ** (-power / 2))
 
 
 def evenly(rows: np.ndarray, count: int) -> np.ndarray:
