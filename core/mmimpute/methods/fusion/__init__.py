@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 RANK = 512
 # Observed items to fit on, and missing items to estimate at a time. Together they bound memory.
 SAMPLE = 6000
-BATCH = 16000
+BATCH = 8000
 NEIGHBOURS = 100
 CONSENSUS_RANK = 128
 OTHERS_WHITENING = 0.4
@@ -63,7 +63,7 @@ def _estimates(
         estimates = [weights @ vectors, squared(weights) @ vectors, unit(through_users(graph, items, vectors))]
         estimates.append((weights.getnnz(axis=1) > 0)[:, None] * truth.mean(axis=0))
         profiles = _profiles(other_spaces, items)
-        described = profiles.any(axis=1)
+        described = lengths(profiles)[:, 0] > 0
         if described[: len(known)].any():
             estimates += _from_profiles(profiles, described, truth)
         first = blend(estimates, truth, described)

@@ -49,7 +49,8 @@ def ridge(inputs: np.ndarray, truth: np.ndarray) -> np.ndarray:
     """
     known = len(truth)
     variances, directions = np.linalg.eigh(inputs[:known].T @ inputs[:known])
-    if not variances.any():
+    # The inputs are cosines and unit rows, so this little is rounding, and its inverse would overflow.
+    if variances.sum() < 1e-6:
         return np.zeros((len(inputs), truth.shape[1]), np.float32)
     rotated = inputs @ directions
     moments = rotated[:known].T @ truth
