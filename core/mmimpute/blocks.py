@@ -5,8 +5,10 @@ from __future__ import annotations
 import time
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import partial
+from functools import lru_cache, partial
 from typing import Callable, Iterable, Iterator, Sequence, TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 Block = TypeVar("Block")
 Value = TypeVar("Value")
@@ -57,21 +59,29 @@ def run_blocks(
 ) -> Iterator[Value]:
     """Yield `work(block)` for each block, in order.
 
-    Pass `parallel=False` for work of a few milliseconds, since joblib polls every ten, and for dense
-    products, which have threads of their own. `portable` work can be pickled and sent to a cluster.
+    Pass `parallel=False` for work of a few milliseconds, since joblib polls every ten. `portable` work can be
+    pickled and sent to a cluster.
     """
     jobs, dask = _workers.get()
     remote = dask and portable
-    if not remote and (not parallel or len(blocks) < 2 or jobs == 1):
-        return progress(map(work, blocks), len(blocks), label)
+    # BLAS's own threads spin while idle. Beside ours, or another run's, that costs more than they gain.
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        if not remote and (not parallel or len(blocks) < 2 or jobs == 1):
+            yield from progress(map(work, blocks), len(blocks), label)
+            return
 
-    import joblib
+        import joblib
 
-    with joblib.parallel_config(backend="dask" if remote else "threading"):
-        count = -1 if remote else jobs or min(joblib.cpu_count(), MAX_THREADS)
-        run = joblib.Parallel(count, return_as="generator", batch_size=1)
-    # Bound into the task, the data can be sent again if a worker dies; as arguments it would be lost.
-    return progress(run(joblib.delayed(partial(work, block))() for block in blocks), len(blocks), label)
+        with joblib.parallel_config(backend="dask" if remote else "threading"):
+            count = -1 if remote else jobs or min(joblib.cpu_count(), MAX_THREADS)
+            run = joblib.Parallel(count, return_as="generator", batch_size=1)
+        # Bound into the task, the data can be sent again if a worker dies; as arguments it would be lost.
+        yield from progress(run(joblib.delayed(partial(work, block))() for block in blocks), len(blocks), label)
+
+
+@lru_cache(maxsize=None)
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def progress(steps: Iterable[Value], total: int | None, label: str) -> Iterator[Value]:

@@ -46,8 +46,9 @@ class Result:
 class Filler:
     """Runs one method on any modality, with one kernel for them all."""
 
-    def __init__(self, graph: Graph, settings: Settings) -> None:
-        self._graph, self._settings, self._method = graph, settings, METHODS[settings.method]
+    def __init__(self, graph: Graph, settings: Settings, gaps: np.ndarray | None = None) -> None:
+        """`gaps`, if known, are the only items that any modality will lack."""
+        self._graph, self._settings, self._gaps, self._method = graph, settings, gaps, METHODS[settings.method]
         self._kernel: Kernel | None = None
         self.hops = settings.hops if "hops" in self._method.keys else 1
 
@@ -58,7 +59,7 @@ class Filler:
         if not target.missing.any():
             return
         if self._method.kernel:
-            self._kernel = self._kernel or self._method.kernel(self._graph, self._settings)
+            self._kernel = self._kernel or self._method.kernel(self._graph, self._settings, self._gaps)
             yield from propagate(self._kernel, target, hops, self._settings.center)
         elif self._method.fill:
             others = [other for other in modalities if other is not target]
@@ -85,8 +86,9 @@ def fill(catalogue: Catalogue, settings: Settings, copy: Copier = copy_in_memory
     signs = catalogue.signs(settings)
     modalities = catalogue.modalities(signs)
     dropping = settings.method == "drop"
-    kept = catalogue.complete(settings) if dropping else everything
-    filler = Filler(catalogue.graph, settings)
+    complete = catalogue.complete(settings)
+    kept = complete if dropping else everything
+    filler = Filler(catalogue.graph, settings, np.flatnonzero(~complete))
     features, outcomes = {}, {}
     for target in modalities:
         name, source = target.name, catalogue.features[target.name]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from .blocks import run_blocks
+from .blocks import run_blocks, slices
 
 # Co-interaction pairs in a block of rows. This bounds memory however heavy a user is.
 BLOCK_PAIRS = 2**18
@@ -19,23 +19,40 @@ class Graph:
     def __init__(self, train: sp.csr_matrix) -> None:
         """`train` is users x items, and stores a 1 for each interaction."""
         self.train = train
+        self._users_of = train.T.tocsr()
         self.n_items: int = train.shape[1]
-        self.popularity = np.bincount(train.indices, minlength=self.n_items)
+        self.popularity = np.diff(self._users_of.indptr)
         # Ties go to the item with fewer interactions, then to the lower id.
         self._by_rank = np.argsort(self.popularity, kind="stable").astype(np.int32)
         self._rank = np.argsort(self._by_rank).astype(np.int32)
         self._neighbours = sp.csr_matrix((self.n_items, self.n_items))
         self._depth = 0
 
-    def adjacency(self, top_n: int) -> sp.csr_matrix:
-        """A: row i marks the `top_n` other items that share the most users with item i."""
-        if top_n > self._depth:
-            self._neighbours = self.top_products(self.train.T.tocsr(), self.train, top_n)
+    def adjacency(self, top_n: int, items: np.ndarray | None = None) -> sp.csr_matrix:
+        """A: row i marks the `top_n` other items that share the most users with item i.
+
+        Given `items`, in ascending order, the other rows may be left empty to save time.
+        """
+        neighbours = self._neighbours
+        if top_n > self._depth and items is not None:
+            rows = self.top_products(self._users_of[items], self.train, top_n, items)
+            indptr = rows.indptr[np.searchsorted(items, np.arange(self.n_items + 1))]
+            neighbours = sp.csr_matrix((rows.data, rows.indices, indptr), neighbours.shape)
+        elif top_n > self._depth:
+            neighbours = self._neighbours = self.top_products(self._users_of, self.train, top_n)
             self._depth = top_n
         # The lists are strongest first, so a shorter one is the start of a longer one.
-        kept, indptr = _heads(self._neighbours.indptr, np.minimum(np.diff(self._neighbours.indptr), top_n))
-        ones = np.ones(len(kept), np.float32)
-        return sp.csr_matrix((ones, self._neighbours.indices[kept], indptr), self._neighbours.shape)
+        kept, indptr = _heads(neighbours.indptr, np.minimum(np.diff(neighbours.indptr), top_n))
+        return sp.csr_matrix((np.ones(len(kept), np.float32), neighbours.indices[kept], indptr), neighbours.shape)
+
+    def degrees(self, top_n: int) -> np.ndarray:
+        """D: the row sums of A, without ranking anything."""
+        # One user with more than `top_n` items fills the rows of them all, and the other rows are cheap to count.
+        full = self._users_of @ (np.diff(self.train.indptr) > top_n).astype(np.int32) > 0
+        degrees, rest = np.full(self.n_items, top_n), np.flatnonzero(~full)
+        for block in slices(len(rest), BLOCK_PAIRS // 64):
+            degrees[rest[block]] = np.diff((self._users_of[rest[block]] @ self.train).indptr) - 1
+        return degrees.clip(0, top_n)
 
     def top_products(
         self, left: sp.csr_matrix, right: sp.csr_matrix, top_n: int, items: np.ndarray | None = None
@@ -55,7 +72,8 @@ class Graph:
         # Each SciPy product also pays for a row of full width, so large catalogues take larger blocks.
         starts = np.flatnonzero(np.diff(pairs // max(BLOCK_PAIRS, 2 * self.n_items), prepend=-1)).tolist()
         blocks = [slice(start, stop) for start, stop in zip(starts, [*starts[1:], len(pairs)])]
-        return sp.vstack(list(run_blocks(work, blocks or [slice(0, 0)], "graph")), format="csr")
+        parts = run_blocks(work, blocks or [slice(0, 0)], "graph", parallel=len(blocks) > 2)
+        return sp.vstack(list(parts), format="csr")
 
     def largest(self, scores: sp.csr_matrix, top_n: int, without: np.ndarray | None = None) -> sp.csr_matrix:
         """Keep each row's `top_n` largest integer `scores`, largest first, except column `without[row]`."""
@@ -86,14 +104,11 @@ class Graph:
         return sp.csr_matrix((values, columns, indptr), scores.shape)
 
 
-def normalized(adjacency: sp.csr_matrix, left: float = 0.5, right: float = 0.5) -> sp.csr_matrix:
-    """D^-left A D^-right for a binary A. An empty row stays empty, and passes nothing on."""
-    degree = np.diff(adjacency.indptr)
-
-    def scale(power: float) -> np.ndarray:
-        return np.where(degree > 0, np.maximum(degree, 1.0) ** -power, not power).astype(np.float32)
-
-    values = np.repeat(scale(left), degree) * scale(right)[adjacency.indices]
+def normalized(adjacency: sp.csr_matrix, degrees: np.ndarray | None = None) -> sp.csr_matrix:
+    """S = D^-1/2 A D^-1/2 for a binary A, whose row sums are `degrees` if some of its rows were left out."""
+    lengths = np.diff(adjacency.indptr)
+    scale = (np.maximum(lengths if degrees is None else degrees, 1) ** -0.5).astype(np.float32)
+    values = np.repeat(scale, lengths) * scale[adjacency.indices]
     return sp.csr_matrix((values, adjacency.indices, adjacency.indptr), adjacency.shape)
 
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Iterable
+from typing import Any, Iterable
 
 import numpy as np
 import scipy.sparse as sp
+
+from .modality import ALL, Rows
 
 # A series stops when the weight left is this share of the weight that moves off the item.
 TAIL = 2e-5
@@ -26,32 +28,40 @@ class Kernel:
         """Whether K is `matrix` itself."""
         return self.weights == (0, 1)
 
-    def apply(self, rows: np.ndarray, values: np.ndarray) -> np.ndarray:
-        """K @ X, where X holds `values` in `rows` and zeros elsewhere."""
-        start = np.zeros((self.matrix.shape[0], values.shape[1]), np.float32)
-        start[rows] = self.weights[-1] * values
-        return self._horner(start, self.weights[:-1], rows, values)
 
-    def columns(self, items: np.ndarray) -> np.ndarray:
-        """K[:, items], dense."""
-        cells = items, np.arange(len(items))
-        unit = sp.csr_matrix((np.ones(len(items), np.float32), cells), (self.matrix.shape[0], len(items)))
-        # Two steps from an item reach few others, so they are taken sparsely.
-        start = self.weights[-1] * unit
-        for weight in self.weights[-2:-4:-1]:
-            start = self.matrix @ start + weight * unit
-        return self._horner(start.toarray(), self.weights[:-3], cells, np.ones(len(items), np.float32))
+class Moves:
+    """K[rows][:, columns], less the weight `weights[0]` that stays on each item, applied by Horner's rule."""
 
-    def _horner(
-        self,
-        total: np.ndarray,
-        weights: tuple[float, ...],
-        where: np.ndarray | tuple[np.ndarray, ...],
-        x: np.ndarray,
-    ) -> np.ndarray:
-        for weight in reversed(weights):
-            total = self.matrix @ total
-            total[where] += weight * x
+    def __init__(self, kernel: Kernel, rows: Rows, columns: Rows) -> None:
+        self._columns = columns
+        self._items = np.arange(kernel.matrix.shape[1])[columns]
+        self._weights = kernel.weights[:0:-1]
+        # The first product reads only `columns`, and the last writes only `rows`.
+        self._steps = [kernel.matrix] * kernel.degree
+        if rows is not ALL:
+            self._steps[-1] = self._steps[-1][rows]
+        if columns is not ALL:
+            self._steps[0] = self._steps[0][:, columns]
+        # Multiplications for each column of values.
+        self.cost: int = sum(step.nnz for step in self._steps)
+
+    def __matmul__(self, values: np.ndarray) -> np.ndarray:
+        return self._finish(self._steps[0] @ (self._weights[0] * values), 1, self._columns, values)
+
+    def dense(self, cut: slice) -> np.ndarray:
+        """The columns `cut` of the matrix itself."""
+        start = self._weights[0] * self._steps[0][:, cut]
+        items = self._items[cut]
+        cells, ones = (items, np.arange(len(items))), np.ones(len(items), np.float32)
+        if len(self._steps) > 1:
+            # Two steps from an item reach few others, so the second is taken sparsely too.
+            start = self._steps[1] @ (start + self._weights[1] * sp.csr_matrix((ones, cells), start.shape))
+        return self._finish(start.toarray(), 2, cells, ones)
+
+    def _finish(self, total: np.ndarray, done: int, where: Any, values: np.ndarray) -> np.ndarray:
+        for step, weight in zip(self._steps[done:], self._weights[done:]):
+            total[where] += weight * values
+            total = step @ total
         return total
 
 

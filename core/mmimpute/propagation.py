@@ -12,50 +12,44 @@ from functools import partial
 from typing import Any, Iterator, Sequence
 
 import numpy as np
-import scipy.sparse as sp
 
 from . import blocks, limits
-from .kernel import Kernel
+from .kernel import Kernel, Moves
 from .modality import ALL, Modality, Rows
 
 # A multiplication in a sparse product takes as long as this many in a dense one.
-SPARSE_COST = 10
+SPARSE_COST = 11
 # The most kernel entries that are held densely.
 DENSE_CELLS = 2**26
-# Fewer sparse multiplications than this are not worth starting threads for.
-THREADED_WORK = 10**8
+# Fewer dense multiplications than this are not worth starting threads for.
+THREADED_WORK = 10**9
 
 
 @dataclass(frozen=True)
-class _Unformed:
-    """K[rows][:, columns], applied through its series."""
+class _Plan:
+    """The parts of K in their cheapest form, each a dense array or `Moves`."""
 
-    kernel: Kernel
-    rows: np.ndarray
-    columns: np.ndarray
-
-    def __matmul__(self, values: np.ndarray) -> np.ndarray:
-        return self.kernel.apply(self.columns, values)[self.rows]
+    sources: Rows  # the rows that `outer` reads
+    outer: Any
+    inner: Any
+    staying: float  # K's weight on the identity, which `inner` leaves out
 
 
 def propagate(
     kernel: Kernel, modality: Modality, hops: Sequence[int], center: bool
 ) -> Iterator[tuple[slice, list[np.ndarray]]]:
     """Yield blocks of columns, each with the missing rows' values after each of `hops` rounds."""
-    sources, outer, inner = _split(kernel, modality, max(hops))
-    stranded = unreached(kernel, modality.missing, hops)
-    dense = isinstance(outer, np.ndarray)
-    cuts = blocks.column_blocks(len(modality.missing), modality.width, 1024 if dense else None)
-    if sp.issparse(outer):
-        work = (outer.nnz + (max(hops) - 1) * inner.nnz) * modality.width
-    else:
-        work = 0 if dense else kernel.degree * kernel.matrix.nnz * modality.width
+    plan = _plan(kernel, modality, max(hops))
+    work = (_cost(plan.outer) + (max(hops) - 1) * _cost(plan.inner)) * modality.width
+    # Narrow blocks keep a long product in cache; for a short one they only add calls.
+    threaded = work > THREADED_WORK
+    cuts = blocks.column_blocks(len(modality.missing), modality.width, None if threaded else 4 * blocks.COLUMN_BLOCK)
     results = blocks.run_blocks(
-        partial(_rounds, sources, outer, inner, hops, center, stranded),
+        partial(_rounds, plan, hops, center, unreached(kernel, modality.missing, hops)),
         [modality.columns(cut) for cut in cuts],
         modality.name,
-        parallel=work > THREADED_WORK,
-        portable=not dense,
+        parallel=threaded,
+        portable=isinstance(plan.outer, Moves),
     )
     for values, cut in zip(results, cuts):
         yield cut, values
@@ -76,55 +70,49 @@ def unreached(kernel: Kernel, missing: np.ndarray, hops: Sequence[int]) -> list[
     return [steps > length for length in lengths]
 
 
-def _split(kernel: Kernel, modality: Modality, hops: int) -> tuple[Rows, Any, Any]:
-    """The rows to read, and the cheapest form of the outer and the inner part of K."""
-    gaps, observed = np.flatnonzero(modality.missing), np.flatnonzero(~modality.missing)
+def _plan(kernel: Kernel, modality: Modality, hops: int) -> _Plan:
+    gaps, staying = np.flatnonzero(modality.missing), kernel.weights[0]
+    sources: Rows = ALL
     if kernel.single_step:
-        edges = kernel.matrix[gaps]
-        sources = observed[np.bincount(edges.indices, minlength=edges.shape[1])[observed] > 0]
-        return sources, edges[:, sources], edges[:, gaps]
+        sources = np.setdiff1d(kernel.matrix[gaps].indices, gaps)
+    outer, inner = Moves(kernel, gaps, sources), Moves(kernel, gaps, gaps)
 
-    # The series can run once a missing item, to form K's rows, or once a feature column and round.
+    # The series can run for each feature column and round, or once for each missing item to form K's rows.
     n, m, width = len(modality.missing), len(gaps), modality.width
-    run = SPARSE_COST * kernel.degree * kernel.matrix.nnz
-    outer_is_dense = m * n <= min(run, DENSE_CELLS)
-    formed = m * run + width * ((m * n if outer_is_dense else run) + (hops - 1) * m * m)
-    if m * m > DENSE_CELLS or formed > width * hops * run:
-        return observed, _Unformed(kernel, gaps, observed), _Unformed(kernel, gaps, gaps)
+    all_rows = m * n <= min(_cost(outer), DENSE_CELLS)
+    forming = m * _cost(inner) + width * (hops - 1) * m * m
+    saved = width * ((hops - 1) * _cost(inner) + (_cost(outer) - m * n if all_rows else 0))
+    if kernel.single_step or m * m > DENSE_CELLS or forming >= saved:
+        return _Plan(sources, outer, inner, staying)
 
-    kept: Rows = ALL if outer_is_dense else gaps
-    transposed = Kernel(kernel.matrix.T.tocsr(), kernel.weights)
-    parts = blocks.run_blocks(
-        lambda cut: transposed.columns(gaps[cut])[kept],
-        blocks.column_blocks(n, m),
-        f"{modality.name} kernel",
-        parallel=m * run > SPARSE_COST * THREADED_WORK,
-    )
-    rows = np.hstack(list(parts))
-    if outer_is_dense:
-        return ALL, rows.T, rows[gaps].T
-    return observed, _Unformed(kernel, gaps, observed), rows.T
+    transposed = Moves(Kernel(kernel.matrix.T.tocsr(), kernel.weights), ALL if all_rows else gaps, gaps)
+    cuts = blocks.column_blocks(n, m)
+    threaded = m * _cost(transposed) > THREADED_WORK
+    formed = np.hstack(list(blocks.run_blocks(transposed.dense, cuts, f"{modality.name} kernel", parallel=threaded)))
+    return _Plan(ALL, formed.T, formed[gaps].T, staying) if all_rows else _Plan(ALL, outer, formed.T, staying)
+
+
+def _cost(part: Moves | np.ndarray) -> int:
+    """The time to apply `part` to one column, in dense multiplications."""
+    return SPARSE_COST * part.cost if isinstance(part, Moves) else part.size
 
 
 def _rounds(
-    sources: Rows,
-    outer: Any,
-    inner: Any,
-    hops: Sequence[int],
-    center: bool,
-    stranded: list[np.ndarray],
-    block: Modality,
+    plan: _Plan, hops: Sequence[int], center: bool, stranded: list[np.ndarray], block: Modality
 ) -> list[np.ndarray]:
-    observed = block.centered(sources)
+    observed = block.centered(plan.sources)
     if not center:
-        observed[~block.missing[sources]] += block.mean
-    values = constant = outer @ observed
+        observed[~block.missing[plan.sources]] += block.mean
+    values = constant = plan.outer @ observed
     del observed
     results = {}
     for done in range(1, max(hops) + 1):
         if done > 1:
-            values = inner @ values
-            values += constant
+            moved = plan.inner @ values
+            moved += constant
+            if plan.staying:
+                moved += plan.staying * values
+            values = moved
         if done in hops:
             results[done] = values + block.mean if center else values.copy()
             results[done][stranded[hops.index(done)]] = block.mean

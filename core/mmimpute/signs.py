@@ -9,7 +9,8 @@ import numpy as np
 from .blocks import row_blocks
 from .modality import column_mean, wide_enough
 
-SKETCH_WIDTH = 24
+# Nearness to the mean is first judged on this many of the most varied columns.
+SKETCH_WIDTH = 48
 # A mean fill lies within this share of the distance from the mean to the nearest real row.
 FAR_CLOSER = 0.5
 # And no real row would come that close by chance, more often than this for each row of the block.
@@ -23,15 +24,13 @@ WITNESSES, MIN_WITNESSES = 20, 8
 def scan(values: np.ndarray) -> dict[str, np.ndarray]:
     """For each sign, a boolean an item.
 
-    One pass projects the rows on a few random directions. NaN, zeros and nearness to the mean all show in
-    that sketch, so only the rows that it points to are read again.
+    One pass sums each row. NaN and zeros show in the sums, so only the rows that they point to are read again.
     """
-    directions = np.random.RandomState(0).standard_normal((values.shape[1], SKETCH_WIDTH)).astype("f4")
     with np.errstate(all="ignore"):
-        sketch = np.concatenate([wide_enough(values[rows]) @ directions for rows in row_blocks(*values.shape)])
-        nan = _confirm(values, ~np.isfinite(sketch[:, 0]), lambda block: ~np.isfinite(block).all(axis=1))
-        zeros = _confirm(values, sketch[:, 0] == 0, lambda block: ~block.any(axis=1))
-        return {"nan": nan, "zeros": zeros, "mean_fill": _mean_fill(values, sketch, ~(nan | zeros))}
+        sums = np.concatenate([np.einsum("ij->i", wide_enough(values[rows])) for rows in row_blocks(*values.shape)])
+        nan = _confirm(values, ~np.isfinite(sums), lambda block: ~np.isfinite(block).all(axis=1))
+        zeros = _confirm(values, sums == 0, lambda block: ~block.any(axis=1))
+        return {"nan": nan, "zeros": zeros, "mean_fill": _mean_fill(values, ~(nan | zeros))}
 
 
 def _confirm(values: np.ndarray, suspects: np.ndarray, test: Callable[[np.ndarray], Any]) -> np.ndarray:
@@ -41,7 +40,7 @@ def _confirm(values: np.ndarray, suspects: np.ndarray, test: Callable[[np.ndarra
     return found
 
 
-def _mean_fill(values: np.ndarray, sketch: np.ndarray, usable: np.ndarray) -> np.ndarray:
+def _mean_fill(values: np.ndarray, usable: np.ndarray) -> np.ndarray:
     """The block of identical rows nearest to the mean, if it is far closer than any real row could be.
 
     Equality with the mean would not do: casting the features, or cutting the data set down, moves it.
@@ -49,10 +48,14 @@ def _mean_fill(values: np.ndarray, sketch: np.ndarray, usable: np.ndarray) -> np
     nothing = np.zeros(len(values), bool)
     if values.dtype.kind != "f" or usable.sum() <= MIN_WITNESSES:
         return nothing
+    sample = np.flatnonzero(usable)[:: max(usable.sum() // 64, 1)]
+    varied = np.sort(np.argsort(wide_enough(values[sample]).var(axis=0), kind="stable")[-SKETCH_WIDTH:])
+    sketch = np.concatenate([wide_enough(values[rows]).take(varied, axis=1) for rows in row_blocks(*values.shape)])
     rough = np.where(usable, _distances(sketch, column_mean(sketch, usable)), np.inf)
     nearest = int(rough.argmin())
-    close = _distances(sketch, sketch[nearest]) <= 1e-3 * np.linalg.norm(sketch[nearest])
-    block = _confirm(values, close, lambda rows: (rows == values[nearest]).all(axis=1))
+    block = _confirm(
+        values, (sketch == sketch[nearest]).all(axis=1), lambda rows: (rows == values[nearest]).all(axis=1)
+    )
     others = usable & ~block
     if not others.any() or rough[nearest] > 0.4 * np.median(rough[others]):
         return nothing

@@ -22,7 +22,9 @@ def test_an_unrelated_program_imports_only_the_hook():
 
 
 def test_installing_twice_adds_one_finder():
-    code = "import sys, mmimpute_adapters.hook as h; before = len(sys.meta_path); h.install(); print(len(sys.meta_path) - before)"
+    code = (
+        "from sys import meta_path as m; import mmimpute_adapters.hook as h; n = len(m); h.install(); print(len(m) - n)"
+    )
     assert python("-c", code).stdout == "0\n"
 
 

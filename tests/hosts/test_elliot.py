@@ -92,13 +92,22 @@ def test_held_out_interactions_change_no_value(host):
     assert host.spy(imputation="heat")[0]["seen"] == first["seen"]
 
 
+def let_stock_elliot_train(host):
+    """Upstream opens files by internal index, and crashes if one is absent. Zeros mark the gaps as well."""
+    if host.upstream:
+        data = small()
+        replace(data, features={k: np.nan_to_num(v) for k, v in data.features.items()}).save_elliot(host.data)
+
+
 def test_without_the_line_the_host_is_stock(host):
+    let_stock_elliot_train(host)
     stock = host.train(variables={"MMIMPUTE_DISABLE": "1"})
     assert stock == host.train() == host.train(imputation="none")
     assert stock and not host.reports()
 
 
 def test_each_point_of_a_sweep_equals_its_solo_run(host):
+    let_stock_elliot_train(host)
     sweep = ["none", *SWEEP, "drop"]
     search = {"lr": [0.01, 0.05, 0.1], "meta": {"save_recs": True, "save_weights": host.upstream, "hyper_max_evals": 2}}
     models = host.model(**search) if host.real else host.model()
@@ -211,10 +220,14 @@ def test_real_models_on_office(tmp_path, shared, variable, model, names):
     office = real("office", **{name: "description" if name == names[-1] else "title" for name in names})
     if "maps" in names:
         office.features["maps"] = office.features["maps"].reshape(-1, 4, 96)
+        # ACF takes one sample a step, so it trains on the first two interactions of each item.
+        training = office.table[office.table.x_label == 0].groupby("itemID").head(2)
+        held_out = office.table[(office.table.x_label > 0) & office.table.userID.isin(training.userID)]
+        office.table = pd.concat([training, held_out])
     office.save_elliot(host.data)
     more = {"batch_size": 4096, "top_k": 10, "factors_multimod": 8, "multimod_factors": 8, "batch_eval": 8192}
     if model == "ACF":
-        more["batch_size"] = 1  # it takes no other
+        more["batch_size"] = 1
     (record,) = host.spy(imputation="heat", models=host.model(model, **more))
     assert set(record["pairs"][1]) == set(office.table.itemID[office.table.x_label == 0])
     assert_each_item_got_its_vector(record, office, sampled=names[-1])

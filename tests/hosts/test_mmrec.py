@@ -185,7 +185,7 @@ def test_eight_runs_at_once_equal_their_solo_runs(host):
     solo, runs = host.train(imputation=sweep), []
     host.configure()
     for settings in sweep:
-        code = f"from utils.quick_start import *; quick_start('FREEDOM', 'shop', {dict(imputation=settings)})"
+        code = f"from utils.quick_start import *; quick_start('FREEDOM', 'shop', dict(imputation={settings}))"
         options = {"cwd": host.src, "env": host.environment(), "stderr": subprocess.PIPE, "encoding": "utf-8"}
         runs.append(subprocess.Popen([host.python, "-c", code], **options))
     assert [host.scores(run.communicate()[1])[0] for run in runs] == solo

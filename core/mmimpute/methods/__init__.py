@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Callable, Sequence
 from . import autoencoder, baselines, diffusion, fusion
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from ..graph import Graph
     from ..kernel import Kernel
     from ..modality import Fill, Modality
@@ -20,7 +22,7 @@ class Method:
 
     keys: tuple[str, ...] = ()
     fill: Callable[[Modality, Sequence[Modality], Graph, Settings], Fill] | None = None
-    kernel: Callable[[Graph, Settings], Kernel] | None = None
+    kernel: Callable[[Graph, Settings, np.ndarray | None], Kernel] | None = None
     learned: bool = False  # needs torch and a second modality
     warning: str = ""
 

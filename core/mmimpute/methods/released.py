@@ -11,16 +11,17 @@ from .. import limits
 from ..blocks import column_blocks, run_blocks
 from ..errors import ImputationError
 from ..graph import Graph
-from ..kernel import Kernel, series
+from ..kernel import Kernel, Moves, series
+from ..modality import ALL
 
 
-def without_self(graph: Graph, top_n: int) -> sp.csr_matrix:
-    """The item itself takes one of its `top_n` places, which leaves one fewer for the others."""
-    return graph.adjacency(top_n - 1)
+def others(top_n: int) -> int:
+    """The item itself takes one of its `top_n` places."""
+    return top_n - 1
 
 
 def with_self(graph: Graph, top_n: int) -> sp.csr_matrix:
-    return without_self(graph, top_n) + sp.identity(graph.n_items, np.float32, "csr")
+    return graph.adjacency(others(top_n)) + sp.identity(graph.n_items, np.float32, "csr")
 
 
 def sparsified(graph: Graph, top_n: int, weights: Iterable[float]) -> Kernel:
@@ -33,9 +34,11 @@ def sparsified(graph: Graph, top_n: int, weights: Iterable[float]) -> Kernel:
         )
     step = (with_self(graph, top_n) + sp.identity(n, np.float32, "csr")) * np.float32(1 / (top_n + 1))
     full = series(step, weights)
+    moves = Moves(full, ALL, ALL)
 
     def cut(items: slice) -> sp.csr_matrix:
-        columns = np.ascontiguousarray(full.columns(np.arange(n)[items]).T)
+        columns = np.ascontiguousarray(moves.dense(items).T)
+        np.fill_diagonal(columns[:, items], columns[:, items].diagonal() + full.weights[0])
         # Positive floats are in the same order as their bits, so the graph's tie rule can serve here too.
         bits = columns.view(np.int32)
         lowest = np.partition(bits, max(n - top_n, 0), axis=1)[:, [max(n - top_n, 0)]]
