@@ -1,0 +1,83 @@
+"""What the line adds inside real MMRec and Elliot, found through the host tests' environment variables.
+
+`baby` times one run with three settings. `methods` times every method through every interface.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import re
+import warnings
+from pathlib import Path
+
+import mmimpute
+from mmimpute.methods import METHODS
+from mmimpute_adapters.report import table
+from timing import MMIMPUTE, Data, made_up, paper_sized, process, scratch, seconds
+
+CLOCK = Path(__file__).with_name("host_clock.py").resolve()
+WIDTHS = {"image": 128, "text": 64}
+# Users, items, interactions a user, and interactions of three heavy users.
+CATALOGUES = {"sparse": (3000, 1500, 8, 0), "dense": (2000, 500, 100, 0), "heavy": (3000, 1500, 8, 1200)}
+
+
+def in_host(host: str, data: Data, sweep: list[object]) -> list[float]:
+    """Our seconds for each setting, then those of cleaning up."""
+    from hosts.rigs import Elliot, MMRec
+
+    with scratch() as name:
+        if host == "MMRec":
+            rig = MMRec(Path(name), "MMIMPUTE_MMREC")
+            data.save_mmrec(rig.data)
+            rig.configure("VBPR", imputation=sweep)
+            log = rig.execute([CLOCK, "mmrec"], rig.src)
+        else:
+            rig = Elliot(Path(name), "MMIMPUTE_ELLIOT_PAPER")
+            data.save_elliot(rig.data)
+            rig.configure(imputation=sweep)
+            log = rig.execute(["-B", CLOCK, "elliot", rig.config], rig.source)
+    return json.loads(re.search("SECONDS (.*)", log)[1])
+
+
+def baby(folder: Path) -> None:
+    for host in ("MMRec", "Elliot"):
+        first, *further, cleaning = in_host(
+            host, paper_sized(folder, "baby"), ["heat", {"method": "heat", "hops": 5}, "ppr"]
+        )
+        print(
+            f"{host}: {first + cleaning:.2f} s for a run; further settings {', '.join(f'{s:.2f}' for s in further)} s"
+        )
+
+
+def methods() -> None:
+    names = [name for name, method in METHODS.items() if method.fill or method.kernel]
+    for label, (users, items, per_user, heavy) in CATALOGUES.items():
+        for share in (0.01, 0.9):
+            data = made_up(users, items, per_user, WIDTHS, share, heavy)
+            data.table.loc[data.table.index[::20], "x_label"] = 1
+            data.table.loc[data.table.index[1::20], "x_label"] = 2
+            columns = {"Python": in_python(data, names), "command": in_command(data, names)}
+            columns.update({host: in_host(host, data, names) for host in ("MMRec", "Elliot")})
+            rows = [[name, *(f"{times[at]:.2f}" for times in columns.values())] for at, name in enumerate(names)]
+            print(table([f"{label}, {share:.0%} missing", *columns], rows), end="\n\n", flush=True)
+
+
+def in_python(data: Data, names: list[str]) -> list[float]:
+    warnings.simplefilter("ignore")
+    train = data.train
+    return [seconds(lambda name=name: mmimpute.impute(train, data.features, name), 2, 0.5) for name in names]
+
+
+def in_command(data: Data, names: list[str]) -> list[float]:
+    with scratch() as folder:
+        source = data.save_mmrec(Path(folder, "shop"))
+        return [process([*MMIMPUTE, "impute", source, "--method", n, "--out", Path(folder, n)])[0] for n in names]
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=["baby", "methods"])
+    parser.add_argument("data", nargs="?", type=Path, help="for baby, the folder of real data sets")
+    args = parser.parse_args()
+    baby(args.data) if args.part == "baby" else methods()
