@@ -1,8 +1,9 @@
-"""Run in a host's interpreter by interfaces.py: start the host, train nothing, and print the seconds spent in our hooks.
+"""Run by interfaces.py in a host's interpreter: start the host, train nothing, and print our hooks' seconds.
 
 A host's own loading varies by more than imputation takes, so the difference of two runs would be noise.
 """
 
+import functools
 import importlib
 import json
 import os
@@ -25,6 +26,7 @@ def switch(ours):
 
 
 def clocked(function, ours):
+    @functools.wraps(function)
     def call(*args, **kwargs):
         before = switch(ours)
         try:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import re
 from pathlib import Path
-from typing import Iterable, Sequence
+from typing import Sequence
 
 import numpy as np
 
 from mmimpute import ImputationError
-from mmimpute.blocks import progress
+from mmimpute.blocks import progress, run_blocks, slices
 from mmimpute.catalogue import check_features
 from mmimpute.ids import id_key
 from mmimpute.modality import float_dtype
@@ -18,6 +18,8 @@ from mmimpute.settings import ItemId
 
 from . import scratch
 from .matrix_file import header, load
+
+_WRITE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
 
 
 class ItemFolder:
@@ -75,14 +77,24 @@ class ItemFolder:
         return features, np.array([name is None for name in names])
 
 
-def write_items(folder: Path, features: np.ndarray, files: Iterable[tuple[int, str]]) -> None:
+def write_items(folder: Path, features: np.ndarray, files: Sequence[tuple[int, str]]) -> None:
     """Write each (row of `features`, file name) into `folder`."""
     dtype, prefix = float_dtype(features), f"{folder}{os.sep}"
     start = header(features.shape[1:], dtype)
     folder.mkdir(exist_ok=True)
-    for row, name in progress(files, None, f"writing {folder.name}"):
-        with open(prefix + name, "wb", buffering=len(start) + features[row].nbytes) as file:
-            file.write(start + features[row].astype(dtype, copy=False).tobytes())
+
+    def write(block: slice) -> None:
+        for row, name in files[block]:
+            data = start + features[row].astype(dtype, copy=False).tobytes()
+            # Unbuffered, which saves three system calls a file.
+            descriptor = os.open(prefix + name, _WRITE, 0o666)
+            try:
+                while data:
+                    data = data[os.write(descriptor, data) :]
+            finally:
+                os.close(descriptor)
+
+    list(run_blocks(write, slices(len(files), 1024), f"writing {folder.name}"))
 
 
 def _read(path: str, size: int) -> bytes:

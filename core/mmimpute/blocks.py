@@ -15,10 +15,11 @@ Value = TypeVar("Value")
 
 # Values in a block of rows, so that it stays in cache.
 ROW_BLOCK_CELLS = 2**20
-# SciPy's sparse products are fastest at about this width.
+# SciPy's sparse products are fastest on blocks this wide, as long as a block fits in cache.
 COLUMN_BLOCK = 128
-# Values in a block of columns at most, which bounds each worker's memory.
-COLUMN_BLOCK_CELLS = 2**25
+COLUMN_BLOCK_CELLS = 2**22
+# One cache line of float32: a narrower block reads no less.
+NARROWEST = 16
 # Each thread holds a few blocks, and memory bandwidth gives out before more would help.
 MAX_THREADS = 16
 QUIET_SECONDS = 2.0
@@ -46,7 +47,8 @@ def row_blocks(rows: int, width: int) -> list[slice]:
 
 
 def column_blocks(rows: int, width: int, widest: int | None = None) -> list[slice]:
-    return slices(width, min(widest or COLUMN_BLOCK, COLUMN_BLOCK_CELLS // max(rows, 1)))
+    lines = max(COLUMN_BLOCK_CELLS // NARROWEST // max(rows, 1), 1)
+    return slices(width, min(widest or COLUMN_BLOCK, lines * NARROWEST))
 
 
 def run_blocks(
