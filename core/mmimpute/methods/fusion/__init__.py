@@ -1,6 +1,6 @@
 """`fusion`: blend several estimates of each missing row, as they best fit the observed rows.
 
-docs/fusion.md explains each step and what it is worth.
+docs/fusion.md explains each step.
 """
 
 from __future__ import annotations
