@@ -61,4 +61,4 @@ else:
     scratch = clocked(importlib.import_module, True)("mmimpute_adapters.scratch")
     scratch.remove = clocked(scratch.remove, True)
     start(sys.argv[2])
-print("SECONDS", json.dumps(spent))
+print(f"SECONDS {json.dumps(spent)} END")

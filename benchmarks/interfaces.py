@@ -37,7 +37,7 @@ def in_host(host: str, data: Data, sweep: list[object]) -> list[float]:
             data.save_elliot(rig.data)
             rig.configure(imputation=sweep)
             log = rig.execute(["-B", CLOCK, "elliot", rig.config], rig.source)
-    return json.loads(re.search("SECONDS (.*)", log)[1])
+    return json.loads(re.search("SECONDS (.*) END", log)[1])
 
 
 def baby(folder: Path) -> None:

@@ -19,7 +19,8 @@ from mmimpute.settings import ItemId
 from . import scratch
 from .matrix_file import header, load
 
-_WRITE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
+# A file is only ever rewritten at the same length, and truncating it first makes ext4 flush it to disk.
+_WRITE = os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0)
 
 
 class ItemFolder:

@@ -19,9 +19,9 @@ class Graph:
     def __init__(self, train: sp.csr_matrix) -> None:
         """`train` is users x items, and stores a 1 for each interaction."""
         self.train = train
-        self._users_of = train.T.tocsr()
+        self.users_of = train.T.tocsr()
         self.n_items: int = train.shape[1]
-        self.popularity = np.diff(self._users_of.indptr)
+        self.popularity = np.diff(self.users_of.indptr)
         # Ties go to the item with fewer interactions, then to the lower id.
         self._by_rank = np.argsort(self.popularity, kind="stable").astype(np.int32)
         self._rank = np.argsort(self._by_rank).astype(np.int32)
@@ -35,11 +35,11 @@ class Graph:
         """
         neighbours = self._neighbours
         if top_n > self._depth and items is not None:
-            rows = self.top_products(self._users_of[items], self.train, top_n, items)
+            rows = self.top_products(self.users_of[items], self.train, top_n, items)
             indptr = rows.indptr[np.searchsorted(items, np.arange(self.n_items + 1))]
             neighbours = sp.csr_matrix((rows.data, rows.indices, indptr), neighbours.shape)
         elif top_n > self._depth:
-            neighbours = self._neighbours = self.top_products(self._users_of, self.train, top_n)
+            neighbours = self._neighbours = self.top_products(self.users_of, self.train, top_n)
             self._depth = top_n
         # The lists are strongest first, so a shorter one is the start of a longer one.
         kept, indptr = _heads(neighbours.indptr, np.minimum(np.diff(neighbours.indptr), top_n))
@@ -48,10 +48,10 @@ class Graph:
     def degrees(self, top_n: int) -> np.ndarray:
         """D: the row sums of A, without ranking anything."""
         # One user with more than `top_n` items fills the rows of them all, and the other rows are cheap to count.
-        full = self._users_of @ (np.diff(self.train.indptr) > top_n).astype(np.int32) > 0
+        full = self.users_of @ (np.diff(self.train.indptr) > top_n).astype(np.int32) > 0
         degrees, rest = np.full(self.n_items, top_n), np.flatnonzero(~full)
         for block in slices(len(rest), BLOCK_PAIRS // 64):
-            degrees[rest[block]] = np.diff((self._users_of[rest[block]] @ self.train).indptr) - 1
+            degrees[rest[block]] = np.diff((self.users_of[rest[block]] @ self.train).indptr) - 1
         return degrees.clip(0, top_n)
 
     def top_products(

@@ -225,7 +225,8 @@ def test_real_models_on_office(tmp_path, shared, variable, model, names):
         held_out = office.table[(office.table.x_label > 0) & office.table.userID.isin(training.userID)]
         office.table = pd.concat([training, held_out])
     office.save_elliot(host.data)
-    more = {"batch_size": 4096, "top_k": 10, "factors_multimod": 8, "multimod_factors": 8, "batch_eval": 8192}
+    more = {"batch_size": 4096, "top_k": 10, "factors_multimod": 8, "multimod_factors": 8, "batch_eval": 512}
+    more["weight_size"] = 8
     if model == "ACF":
         more["batch_size"] = 1
     (record,) = host.spy(imputation="heat", models=host.model(model, **more))

@@ -31,13 +31,12 @@ class Neighbours:
         items = np.ceil(HEAVIEST / totals.max() ** (1 - discount) / totals**discount) * among
         weights = (users * items[train.indices]).astype(np.int32)
         self._graph = graph
-        self._users_of = train.T.tocsr()
         self._weights = sp.csr_matrix((weights, train.indices, train.indptr), train.shape, copy=True)
         self._weights.eliminate_zeros()
 
     def strongest(self, items: np.ndarray, count: int) -> sp.csr_matrix:
         """The `count` largest weights of each of `items` on other items, as rows of length 1."""
-        top = self._graph.top_products(self._users_of[items], self._weights, count, items)
+        top = self._graph.top_products(self._graph.users_of[items], self._weights, count, items)
         rows, values = _entry_rows(top), top.data.astype(np.float64)
         return _with_values(top, values / np.sqrt(np.bincount(rows, values**2))[rows])
 
@@ -50,7 +49,7 @@ def through_users(graph: Graph, items: np.ndarray, vectors: np.ndarray) -> np.nd
     train = graph.train
     shares = 1 / np.maximum(np.diff(train.indptr), 1)
     totals = train.T @ shares
-    users_of = train.T.tocsr()[items]
+    users_of = graph.users_of[items]
     users = np.unique(users_of.indices)
     scatter = (train[users] @ sp.diags(np.maximum(totals, 1e-9) ** -0.5)).astype(np.float32)
     # In float64 the order of users leaves no trace in a float32 result.
