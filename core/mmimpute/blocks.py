@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache, partial
-from typing import Callable, Iterable, Iterator, Sequence, TypeVar
+from typing import Callable, ContextManager, Iterable, Iterator, Sequence, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -48,7 +50,9 @@ def row_blocks(rows: int, width: int) -> list[slice]:
 
 def column_blocks(rows: int, width: int, widest: int | None = None) -> list[slice]:
     lines = max(COLUMN_BLOCK_CELLS // NARROWEST // max(rows, 1), 1)
-    return slices(width, min(widest or COLUMN_BLOCK, lines * NARROWEST))
+    count = math.ceil(width / min(widest or COLUMN_BLOCK, lines * NARROWEST))
+    # Of equal widths, so that no thread idles at the end.
+    return slices(width, math.ceil(width / max(count, 1)))
 
 
 def run_blocks(
@@ -61,24 +65,40 @@ def run_blocks(
 ) -> Iterator[Value]:
     """Yield `work(block)` for each block, in order.
 
-    Pass `parallel=False` for work of a few milliseconds, since joblib polls every ten. `portable` work can be
-    pickled and sent to a cluster.
+    Pass `parallel=False` for work that runs blocks of its own. `portable` work can be pickled and sent to a cluster.
     """
     jobs, dask = _workers.get()
     remote = dask and portable
-    # BLAS's own threads spin while idle. Beside ours, or another run's, that costs more than they gain.
-    with _thread_pools().limit(limits=1, user_api="blas"):
+    with single_blas():
         if not remote and (not parallel or len(blocks) < 2 or jobs == 1):
             yield from progress(map(work, blocks), len(blocks), label)
             return
 
         import joblib
 
-        with joblib.parallel_config(backend="dask" if remote else "threading"):
+        from .threads import Threads
+
+        with joblib.parallel_config(backend="dask" if remote else Threads()):
             count = -1 if remote else jobs or min(joblib.cpu_count(), MAX_THREADS)
             run = joblib.Parallel(count, return_as="generator", batch_size=1)
         # Bound into the task, the data can be sent again if a worker dies; as arguments it would be lost.
         yield from progress(run(joblib.delayed(partial(work, block))() for block in blocks), len(blocks), label)
+
+
+def meanwhile(work: Callable[[], Value]) -> Callable[[], Value]:
+    """Start `work` on a spare thread, and give a function that waits for its result."""
+    if _workers.get()[0] == 1:
+        result = work()
+        return lambda: result
+    pool = ThreadPoolExecutor(1)
+    started = pool.submit(work)
+    pool.shutdown(wait=False)
+    return started.result
+
+
+def single_blas() -> ContextManager[object]:
+    """BLAS's own threads spin while idle. Beside ours, or another run's, that costs more than they gain."""
+    return _thread_pools().limit(limits=1, user_api="blas")
 
 
 @lru_cache(maxsize=None)

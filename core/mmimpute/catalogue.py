@@ -15,7 +15,7 @@ from .ids import positions
 from .modality import Modality
 from .names import match_modality, modality_key, modality_seed
 from .settings import ItemId, Settings
-from .signs import scan
+from .signs import Scan, scan
 
 
 class Catalogue:
@@ -51,7 +51,8 @@ class Catalogue:
         # Ids that the data set itself calls missing, by modality.
         self.listed: dict[str, Sequence[ItemId]] = {}
         self._absent = absent
-        self._scans: dict[str, dict[str, np.ndarray]] = {}
+        self._scans: dict[str, Scan] = {}
+        self._latest: dict[str, Modality] = {}
 
     def matrix(self, name: str) -> np.ndarray:
         """The features with one flat row an item."""
@@ -73,16 +74,17 @@ class Catalogue:
         return signs
 
     def modalities(self, signs: Mapping[str, Mapping[str, np.ndarray]]) -> list[Modality]:
-        return [Modality(name, self.matrix(name), union(found)) for name, found in signs.items()]
-
-    def complete(self, settings: Settings) -> np.ndarray:
-        """Which items have every modality: those that `drop` keeps."""
-        return ~np.any([union(found) for found in self.signs(settings).values()], axis=0)
+        for name, found in signs.items():
+            missing, scanned = union(found), self._scans[name]
+            if name not in self._latest or (self._latest[name].missing != missing).any():
+                mean = scanned.mean if (scanned.plain != missing).all() else None
+                self._latest[name] = Modality(name, self.matrix(name), missing, mean)
+        return [self._latest[name] for name in signs]
 
     def _found(self, name: str, settings: Settings) -> dict[str, np.ndarray]:
         if name not in self._scans:
             self._scans[name] = scan(self.matrix(name))
-        masks = {**self._scans[name], "lists": self._lists(name, settings)}
+        masks = {**self._scans[name].signs, "lists": self._lists(name, settings)}
         taken = self._absent.get(name, np.zeros(len(self.ids), bool))
         found = {"no_file": taken}
         for sign in settings.detect:
@@ -114,6 +116,11 @@ def union(found: Mapping[str, np.ndarray]) -> np.ndarray:
     return np.logical_or.reduce(list(found.values()))
 
 
+def complete_items(signs: Mapping[str, Mapping[str, np.ndarray]]) -> np.ndarray:
+    """Which items have every modality: those that `drop` keeps."""
+    return ~np.any([union(found) for found in signs.values()], axis=0)
+
+
 def counts(found: Mapping[str, np.ndarray]) -> dict[str, int]:
     return {sign: int(mask.sum()) for sign, mask in found.items() if mask.any()}
 
@@ -138,15 +145,15 @@ def check_features(label: str, array: np.ndarray, n_items: int) -> None:
 def _binary(train: Any, n_items: int) -> sp.csr_matrix:
     if train.shape[0] > limits.USERS:
         raise ImputationError(f"{train.shape[0]:,} users are past the limit of {limits.USERS:,}. Renumber them.")
-    pairs = train.tocoo()
+    marks = train.copy() if train.format == "csr" else train.tocoo(copy=True)
     # A stored zero is what removing a held-out pair leaves behind, so it must not count.
-    real = pairs.data != 0
-    if not real.any():
+    marks.data = marks.data != 0
+    marks = marks.tocsr()
+    marks.sum_duplicates()
+    marks.eliminate_zeros()
+    if not marks.nnz:
         raise ImputationError("There are no training interactions to build the graph from. Check the split.")
-    ones = np.ones(np.count_nonzero(real), np.int32)
-    binary = sp.csr_matrix((ones, (pairs.row[real], pairs.col[real])), (train.shape[0], n_items))
-    binary.data[:] = 1
-    return binary
+    return sp.csr_matrix((np.ones(marks.nnz, np.int32), marks.indices, marks.indptr), (train.shape[0], n_items))
 
 
 def _hide(observed: Mapping[str, np.ndarray], settings: Settings) -> dict[str, np.ndarray]:

@@ -8,7 +8,8 @@ from typing import Callable, Iterator, Sequence
 
 import numpy as np
 
-from .catalogue import Catalogue, counts
+from .blocks import meanwhile
+from .catalogue import Catalogue, complete_items, counts
 from .errors import ImputationError
 from .graph import Graph
 from .kernel import Kernel
@@ -51,55 +52,60 @@ class Filler:
         self._graph, self._settings, self._gaps, self._method = graph, settings, gaps, METHODS[settings.method]
         self._kernel: Kernel | None = None
         self.hops = settings.hops if "hops" in self._method.keys else 1
+        self.unreached: int | None = None  # in the latest modality
 
     def blocks(
         self, target: Modality, modalities: Sequence[Modality], hops: Sequence[int]
-    ) -> Iterator[tuple[slice, list[np.ndarray]]]:
+    ) -> Iterator[tuple[slice, np.ndarray]]:
         """Blocks of columns, each with the missing rows' values after each of `hops` rounds."""
+        self.unreached = 0 if self._method.kernel else None
         if not target.missing.any():
             return
         if self._method.kernel:
             self._kernel = self._kernel or self._method.kernel(self._graph, self._settings, self._gaps)
-            yield from propagate(self._kernel, target, hops, self._settings.center)
+            stranded = unreached(self._kernel, target.missing, hops)
+            self.unreached = int(stranded[-1].sum())
+            for columns, values in propagate(self._kernel, target, hops, self._settings.center):
+                values[stranded] = target.mean[columns]
+                yield columns, values
         elif self._method.fill:
             others = [other for other in modalities if other is not target]
             for columns, values in self._method.fill(target, others, self._graph, self._settings):
-                yield columns, [values]
-
-    def unreached(self, target: Modality) -> int | None:
-        if self._kernel is None:
-            return 0 if self._method.kernel else None
-        return int(unreached(self._kernel, target.missing, [self.hops])[0].sum())
+                yield columns, values[np.newaxis]
 
 
-def copy_in_memory(name: str, features: np.ndarray) -> np.ndarray:
-    return np.array(features, float_dtype(features), order="C")
-
-
-def fill(catalogue: Catalogue, settings: Settings, copy: Copier = copy_in_memory) -> Result:
-    everything = np.ones(len(catalogue.ids), bool)
-    if settings.method == "none":
-        features = {name: copy(name, array) for name, array in catalogue.features.items()}
-        return Result(features, dict.fromkeys(features, ~everything), {}, settings, everything)
-
+def fill(catalogue: Catalogue, settings: Settings, copy: Copier | None = None) -> Result:
+    """Without `copy`, the result is in memory."""
     clock = time.perf_counter()
+    everything, dropping = np.ones(len(catalogue.ids), bool), settings.method == "drop"
+    kept = complete_items(catalogue.signs(settings)) if dropping else everything
+    copies = _copying({name: array[kept] if dropping else array for name, array in catalogue.features.items()}, copy)
+    if settings.method == "none":
+        return Result(copies(), dict.fromkeys(catalogue.features, ~everything), {}, settings, everything)
+
     signs = catalogue.signs(settings)
     modalities = catalogue.modalities(signs)
-    dropping = settings.method == "drop"
-    complete = catalogue.complete(settings)
-    kept = complete if dropping else everything
-    filler = Filler(catalogue.graph, settings, np.flatnonzero(~complete))
-    features, outcomes = {}, {}
+    filler = Filler(catalogue.graph, settings, np.flatnonzero(~complete_items(signs)))
+    outcomes = {}
     for target in modalities:
-        name, source = target.name, catalogue.features[target.name]
-        features[name] = copy(name, source[kept] if dropping else source)
+        name = target.name
         agreement = Agreement(target, signs[name].get("simulate", ~everything) & (not dropping))
         for columns, (values,) in filler.blocks(target, modalities, [filler.hops]):
-            _write(features[name].reshape(len(kept), -1), target, signs[name], columns, values)
+            _write(copies()[name].reshape(len(kept), -1), target, signs[name], columns, values)
             agreement.add(columns, values)
         began, clock = clock, time.perf_counter()
-        outcomes[name] = Outcome(counts(signs[name]), filler.unreached(target), agreement.value(), clock - began)
-    return Result(features, {each.name: each.missing for each in modalities}, outcomes, settings, kept)
+        outcomes[name] = Outcome(counts(signs[name]), filler.unreached, agreement.value(), clock - began)
+    return Result(copies(), {each.name: each.missing for each in modalities}, outcomes, settings, kept)
+
+
+def _copying(features: dict[str, np.ndarray], copy: Copier | None) -> Callable[[], dict[str, np.ndarray]]:
+    """A function that gives the copies. In memory, where a fault leaves no litter, they are made in the meantime."""
+    if copy is None:
+        return meanwhile(
+            lambda: {name: np.array(each, float_dtype(each), order="C") for name, each in features.items()}
+        )
+    copies = {name: copy(name, each) for name, each in features.items()}
+    return lambda: copies
 
 
 def _write(out: np.ndarray, target: Modality, signs: dict[str, np.ndarray], columns: slice, values: np.ndarray) -> None:

@@ -77,7 +77,11 @@ class Graph:
 
     def largest(self, scores: sp.csr_matrix, top_n: int, without: np.ndarray | None = None) -> sp.csr_matrix:
         """Keep each row's `top_n` largest integer `scores`, largest first, except column `without[row]`."""
-        lengths = np.diff(scores.indptr)
+        lengths = counted = np.diff(scores.indptr)
+        if without is not None:
+            own = np.flatnonzero(scores.indices == np.repeat(without.astype(np.int32), lengths))
+            scores.data[own] = 0
+            counted = lengths - np.diff(np.searchsorted(own, scores.indptr))
         highest = int(scores.data.max(initial=0))
         # One sort of packed (row, lowness of score, rank) keys orders every row at once.
         rank_bits, score_bits = self.n_items.bit_length(), highest.bit_length()
@@ -88,16 +92,11 @@ class Graph:
             return sp.vstack(parts, format="csr")
         key: Any = np.uint32 if bits <= 32 else np.uint64
         keys = np.repeat(np.arange(len(lengths), dtype=key) << key(score_bits), lengths)
-        lowness = (highest - scores.data).astype(key)
-        if without is not None:
-            own = np.flatnonzero(scores.indices == np.repeat(without.astype(np.int32), lengths))
-            lowness[own] = highest
-            lengths[np.searchsorted(scores.indptr, own, side="right") - 1] -= 1
-        keys |= lowness
+        keys |= (highest - scores.data).astype(key)
         keys <<= key(rank_bits)
         keys |= self._rank.astype(key).take(scores.indices)
         keys.sort()
-        kept, indptr = _heads(scores.indptr, np.minimum(lengths, top_n))
+        kept, indptr = _heads(scores.indptr, np.minimum(counted, top_n))
         best = keys[kept]
         values = highest - ((best >> key(rank_bits)) & key(2**score_bits - 1)).astype(np.int32)
         columns = self._by_rank[best & key(2**rank_bits - 1)]

@@ -1,82 +1,117 @@
-"""A propagation kernel K = sum of weights[k] * matrix^k, which is never formed whole."""
+"""A propagation kernel: a power series in a sparse matrix, which is never formed whole."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, Iterable
+from typing import Iterable
 
 import numpy as np
 import scipy.sparse as sp
 
 from .modality import ALL, Rows
 
-# A series stops when the weight left is this share of the weight that moves off the item.
+# A series ends when the weight left is this share of the weight that moves off the item.
 TAIL = 2e-5
 
 
 @dataclass(frozen=True)
 class Kernel:
-    matrix: sp.csr_matrix
-    weights: tuple[float, ...] = (0.0, 1.0)
+    """K = (1 - moving) I + moving M, where M = weights[0] matrix + weights[1] matrix^2 + ..."""
 
-    @property
-    def degree(self) -> int:
-        return len(self.weights) - 1
+    matrix: sp.csr_matrix
+    weights: tuple[float, ...] = (1.0,)  # they sum to 1
+    moving: float = 1.0
 
     @property
     def single_step(self) -> bool:
         """Whether K is `matrix` itself."""
-        return self.weights == (0, 1)
+        return self.weights == (1,) and self.moving == 1
 
-
-class Moves:
-    """K[rows][:, columns], less the weight `weights[0]` that stays on each item, applied by Horner's rule."""
-
-    def __init__(self, kernel: Kernel, rows: Rows, columns: Rows) -> None:
-        self._columns = columns
-        self._items = np.arange(kernel.matrix.shape[1])[columns]
-        self._weights = kernel.weights[:0:-1]
-        # The first product reads only `columns`, and the last writes only `rows`.
-        self._steps = [kernel.matrix] * kernel.degree
-        if rows is not ALL:
-            self._steps[-1] = self._steps[-1][rows]
-        if columns is not ALL:
-            self._steps[0] = self._steps[0][:, columns]
-        # Multiplications for each column of values.
-        self.cost: int = sum(step.nnz for step in self._steps)
-
-    def __matmul__(self, values: np.ndarray) -> np.ndarray:
-        return self._finish(self._steps[0] @ (self._weights[0] * values), 1, self._columns, values)
-
-    def dense(self, cut: slice) -> np.ndarray:
-        """The columns `cut` of the matrix itself."""
-        start = self._weights[0] * self._steps[0][:, cut]
-        items = self._items[cut]
-        cells, ones = (items, np.arange(len(items))), np.ones(len(items), np.float32)
-        if len(self._steps) > 1:
-            # Two steps from an item reach few others, so the second is taken sparsely too.
-            start = self._steps[1] @ (start + self._weights[1] * sp.csr_matrix((ones, cells), start.shape))
-        return self._finish(start.toarray(), 2, cells, ones)
-
-    def _finish(self, total: np.ndarray, done: int, where: Any, values: np.ndarray) -> np.ndarray:
-        for step, weight in zip(self._steps[done:], self._weights[done:]):
-            total[where] += weight * values
-            total = step @ total
-        return total
+    def columns(self, items: np.ndarray) -> np.ndarray:
+        """M[:, items], by Horner's rule."""
+        cells, shape = (items, np.arange(len(items))), (self.matrix.shape[1], len(items))
+        matrix, total = self.matrix.tocsc(), sp.csc_matrix(shape, dtype=np.float32)
+        for done, weight in enumerate(reversed(self.weights)):
+            # Two steps from an item reach few others, so they are taken sparsely.
+            if done < 2:
+                total += sp.csc_matrix((np.full(len(items), weight, np.float32), cells), shape)
+            else:
+                total = _dense(total)
+                total[cells] += weight
+            total = matrix @ total
+        return _dense(total)
 
 
 def series(matrix: sp.csr_matrix, terms: Iterable[float]) -> Kernel:
-    """Cut an endless series of weights that sum to 1.
+    """Cut an endless series of weights that sum to 1, the first being that of the identity.
 
     The weight cut off goes to the last term kept: the powers of a normalised graph are bounded and change
     slowly, so this is far closer than leaving it out. It needs no real spectrum, which a directed graph lacks.
     """
+    terms = iter(terms)
+    moving = left = 1 - next(terms)
     weights: list[float] = []
-    left = 1.0
     for term in terms:
-        weights.append(term)
-        left -= term
-        if len(weights) > 1 and left <= TAIL * (1 - weights[0]) + 1e-12:
+        if left - term <= TAIL * moving + 1e-12:
             break
-    weights[-1] += left
-    return Kernel(matrix, tuple(weights))
+        weights.append(term / moving)
+        left -= term
+    return Kernel(matrix, (*weights, 1 - sum(weights)), moving)
+
+
+class Moves:
+    """M[rows][:, columns], summed only as far as the values at hand require.
+
+    With S the matrix, and t[k] the weight of its powers from k on, M = t[1] S + t[2] (S - I) S + t[3] S (S - I) S + ...
+    Each term is the last one times a sparse matrix. The terms shrink as the values smooth out, and the size of one
+    bounds all the later ones.
+    """
+
+    def __init__(self, kernel: Kernel, rows: np.ndarray, columns: Rows) -> None:
+        matrix, degree = kernel.matrix, len(kernel.weights)
+        self._rows = rows
+        identity = sp.identity(matrix.shape[0], np.float32, "csr")
+        self._steps = [matrix if columns is ALL else matrix[:, columns], matrix - identity, matrix]
+        # The last product need only give `rows`.
+        self._last_steps = [step[rows] for step in self._steps]
+        self.shape: tuple[int, int] = self._last_steps[0].shape
+        self._tails = np.cumsum(kernel.weights[::-1])[::-1].tolist()
+        # What ending with each product can leave out, for each unit of size in the term before it.
+        self._risks = np.cumsum([0, *self._tails[:0:-1]])[::-1] * _growth(matrix, degree - 1)
+        self._risks[:2] *= 2  # S - I is still to come
+
+    def apply(self, values: np.ndarray, allowed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The product with `values`, and for each column a bound on its error that is at most `allowed`.
+
+        Each column ends by itself, so that its result does not depend on which others share its block.
+        """
+        total = np.zeros((len(self._rows), values.shape[1]), np.float32)
+        errors, going = np.zeros(values.shape[1], np.float32), np.ones(values.shape[1], bool)
+        for done, (tail, risk) in enumerate(zip(self._tails, self._risks.tolist())):
+            weights = np.float32(tail) * going
+            errors[going] = risk and risk * peaks(values)[going]
+            going &= errors > allowed
+            if not going.any():
+                total += weights * (self._last_steps[min(done, 2)] @ values)
+                break
+            values = self._steps[min(done, 2)] @ values
+            total += weights * values[self._rows]
+        return total, errors
+
+
+def peaks(values: np.ndarray) -> np.ndarray:
+    """Each column's largest magnitude."""
+    return np.maximum(values.max(axis=0), -values.min(axis=0))
+
+
+def _growth(matrix: sp.csr_matrix, steps: int) -> float:
+    """The most that up to `steps` products with a non-negative matrix can raise a peak by."""
+    sums, most = np.ones(matrix.shape[1], np.float32), 1.0
+    for _ in range(steps):
+        sums = matrix @ sums
+        most = max(most, float(sums.max()))
+    return most
+
+
+def _dense(matrix: sp.csc_matrix | np.ndarray) -> np.ndarray:
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray(order="C")

@@ -1,61 +1,43 @@
-"""The rounds that all of the paper's graph methods share (Eq. 10).
-
-Observed rows are reset after each round, so with K split into what missing rows take from observed rows
-(outer) and from each other (inner), a round is  x <- outer @ observed + inner @ x.  The first term is the
-same every time, and is computed once.
-"""
+"""Running a kernel's rounds on a modality: which form of the kernel is cheapest, and in what blocks."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from functools import partial
-from typing import Any, Iterator, Sequence
+from dataclasses import replace
+from typing import Iterator, Sequence
 
 import numpy as np
+import scipy.sparse as sp
 
 from . import blocks, limits
 from .kernel import Kernel, Moves
-from .modality import ALL, Modality, Rows
+from .modality import ALL, Modality
+from .rounds import SLACK, Part, Rounds
 
 # A multiplication in a sparse product takes as long as this many in a dense one.
-SPARSE_COST = 11
+SPARSE_COST = 10
 # The most kernel entries that are held densely.
 DENSE_CELLS = 2**26
-# Fewer dense multiplications than this are not worth starting threads for.
-THREADED_WORK = 10**9
-
-
-@dataclass(frozen=True)
-class _Plan:
-    """The parts of K in their cheapest form, each a dense array or `Moves`."""
-
-    sources: Rows  # the rows that `outer` reads
-    outer: Any
-    inner: Any
-    staying: float  # K's weight on the identity, which `inner` leaves out
 
 
 def propagate(
     kernel: Kernel, modality: Modality, hops: Sequence[int], center: bool
-) -> Iterator[tuple[slice, list[np.ndarray]]]:
+) -> Iterator[tuple[slice, np.ndarray]]:
     """Yield blocks of columns, each with the missing rows' values after each of `hops` rounds."""
-    plan = _plan(kernel, modality, max(hops))
-    work = (_cost(plan.outer) + (max(hops) - 1) * _cost(plan.inner)) * modality.width
-    # Narrow blocks keep a long product in cache; for a short one they only add calls.
-    threaded = work > THREADED_WORK
-    cuts = blocks.column_blocks(len(modality.missing), modality.width, None if threaded else 4 * blocks.COLUMN_BLOCK)
-    results = blocks.run_blocks(
-        partial(_rounds, plan, hops, center, unreached(kernel, modality.missing, hops)),
-        [modality.columns(cut) for cut in cuts],
-        modality.name,
-        parallel=threaded,
-        portable=isinstance(plan.outer, Moves),
-    )
+    outer, inner = _parts(kernel, modality, max(hops))
+    series = isinstance(outer, Moves)
+    if sp.issparse(outer):
+        # Only the missing rows are ever held.
+        cuts = blocks.column_blocks(outer.shape[0], modality.width, modality.width)
+    else:
+        # Narrow blocks keep a series in cache, and dense products prefer wider ones.
+        cuts = blocks.column_blocks(outer.shape[1], modality.width, blocks.COLUMN_BLOCK * (1 if series else 3))
+    rounds = Rounds(outer, inner, kernel.moving, hops, center)
+    results = blocks.run_blocks(rounds, [modality.columns(cut) for cut in cuts], modality.name, portable=series)
     for values, cut in zip(results, cuts):
         yield cut, values
 
 
-def unreached(kernel: Kernel, missing: np.ndarray, hops: Sequence[int]) -> list[np.ndarray]:
+def unreached(kernel: Kernel, missing: np.ndarray, hops: Sequence[int]) -> np.ndarray:
     """For each of `hops`, which of the missing items no observed item reaches."""
     edges, reached = kernel.matrix[missing], ~missing
     steps = np.full(edges.shape[0], np.inf)
@@ -67,53 +49,35 @@ def unreached(kernel: Kernel, missing: np.ndarray, hops: Sequence[int]) -> list[
             break
         steps[new] = step
         reached[missing] = np.isfinite(steps)
-    return [steps > length for length in lengths]
+    return steps > np.array(lengths)[:, None]
 
 
-def _plan(kernel: Kernel, modality: Modality, hops: int) -> _Plan:
-    gaps, staying = np.flatnonzero(modality.missing), kernel.weights[0]
-    sources: Rows = ALL
-    if kernel.single_step:
-        sources = np.setdiff1d(kernel.matrix[gaps].indices, gaps)
-    outer, inner = Moves(kernel, gaps, sources), Moves(kernel, gaps, gaps)
+def _parts(kernel: Kernel, modality: Modality, hops: int) -> tuple[Part, Part]:
+    """M's missing rows in their cheapest form, and those rows' missing columns."""
+    gaps, n = np.flatnonzero(modality.missing), len(modality.missing)
+    if len(kernel.weights) == 1:
+        rows = kernel.matrix[gaps]
+        outer = rows.copy()
+        outer.data[modality.missing[outer.indices]] = 0
+        outer.eliminate_zeros()
+        return outer.tocsc(), rows[:, gaps]
+    if not _worth_forming(kernel, len(gaps), modality.width, hops):
+        return Moves(kernel, gaps, ALL), Moves(kernel, gaps, gaps)
 
-    # The series can run for each feature column and round, or once for each missing item to form K's rows.
-    n, m, width = len(modality.missing), len(gaps), modality.width
-    all_rows = m * n <= min(_cost(outer), DENSE_CELLS)
-    forming = m * _cost(inner) + width * (hops - 1) * m * m
-    saved = width * ((hops - 1) * _cost(inner) + (_cost(outer) - m * n if all_rows else 0))
-    if kernel.single_step or m * m > DENSE_CELLS or forming >= saved:
-        return _Plan(sources, outer, inner, staying)
+    transposed, formed = replace(kernel, matrix=kernel.matrix.T), np.empty((n, len(gaps)), np.float32)
 
-    transposed = Moves(Kernel(kernel.matrix.T.tocsr(), kernel.weights), ALL if all_rows else gaps, gaps)
-    cuts = blocks.column_blocks(n, m)
-    threaded = m * _cost(transposed) > THREADED_WORK
-    formed = np.hstack(list(blocks.run_blocks(transposed.dense, cuts, f"{modality.name} kernel", parallel=threaded)))
-    return _Plan(ALL, formed.T, formed[gaps].T, staying) if all_rows else _Plan(ALL, outer, formed.T, staying)
+    def form(cut: slice) -> None:
+        formed[:, cut] = transposed.columns(gaps[cut])
 
-
-def _cost(part: Moves | np.ndarray) -> int:
-    """The time to apply `part` to one column, in dense multiplications."""
-    return SPARSE_COST * part.cost if isinstance(part, Moves) else part.size
+    list(blocks.run_blocks(form, blocks.column_blocks(n, len(gaps)), f"{modality.name} kernel"))
+    return formed.T, formed[gaps].T
 
 
-def _rounds(
-    plan: _Plan, hops: Sequence[int], center: bool, stranded: list[np.ndarray], block: Modality
-) -> list[np.ndarray]:
-    observed = block.centered(plan.sources)
-    if not center:
-        observed[~block.missing[plan.sources]] += block.mean
-    values = constant = plan.outer @ observed
-    del observed
-    results = {}
-    for done in range(1, max(hops) + 1):
-        if done > 1:
-            moved = plan.inner @ values
-            moved += constant
-            if plan.staying:
-                moved += plan.staying * values
-            values = moved
-        if done in hops:
-            results[done] = values + block.mean if center else values.copy()
-            results[done][stranded[hops.index(done)]] = block.mean
-    return [results[rounds] for rounds in hops]
+def _worth_forming(kernel: Kernel, gaps: int, width: int, hops: int) -> bool:
+    """The series can run for each feature column and round, or once for each missing item to form M's rows."""
+    n = kernel.matrix.shape[0]
+    series = SPARSE_COST * kernel.matrix.nnz * (len(kernel.weights) - 1.5)
+    # Each round's term is about the missing share of the last, and its series is shorter to match.
+    lengths = np.maximum(1 - np.arange(hops) * np.log(gaps / n) / np.log(SLACK), 0)
+    forming = gaps * series + width * gaps * (n + (np.count_nonzero(lengths) - 1) * gaps)
+    return gaps * n <= DENSE_CELLS and forming < width * series * lengths.sum()

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Any, Callable
 
 import numpy as np
 
-from .blocks import row_blocks
-from .modality import column_mean, wide_enough
+from .blocks import row_blocks, single_blas
+from .modality import column_mean, column_sum, summing_blocks, wide_enough
 
 # Nearness to the mean is first judged on this many of the most varied columns.
 SKETCH_WIDTH = 48
@@ -21,16 +22,46 @@ NARROW = 16
 WITNESSES, MIN_WITNESSES = 20, 8
 
 
-def scan(values: np.ndarray) -> dict[str, np.ndarray]:
-    """For each sign, a boolean an item.
+@dataclass(frozen=True)
+class Scan:
+    signs: dict[str, np.ndarray]  # for each sign, a boolean an item
+    # The rows with a finite sum other than zero, and their mean. As a rule they are the observed rows.
+    plain: np.ndarray
+    mean: np.ndarray
 
-    One pass sums each row. NaN and zeros show in the sums, so only the rows that they point to are read again.
-    """
-    with np.errstate(all="ignore"):
-        sums = np.concatenate([np.einsum("ij->i", wide_enough(values[rows])) for rows in row_blocks(*values.shape)])
+
+def scan(values: np.ndarray) -> Scan:
+    """Read the features once. NaN and zeros show in a row's sum, so only the rows it points to are read again."""
+    with np.errstate(all="ignore"), single_blas():
+        varied, total, parts = _most_varied(values), np.zeros(values.shape[1]), []
+        # Memory sets the pace, so threads gain nothing, and all is taken from a block while it is in cache.
+        for rows in summing_blocks(values):
+            block = wide_enough(values[rows])
+            sums = _row_sums(block)
+            total += column_sum(block, _plain(sums))
+            parts.append((sums, block.take(varied, axis=1, mode="clip")))
+        sums, sketch = map(np.concatenate, zip(*parts))
         nan = _confirm(values, ~np.isfinite(sums), lambda block: ~np.isfinite(block).all(axis=1))
         zeros = _confirm(values, sums == 0, lambda block: ~block.any(axis=1))
-        return {"nan": nan, "zeros": zeros, "mean_fill": _mean_fill(values, ~(nan | zeros))}
+        signs = {"nan": nan, "zeros": zeros, "mean_fill": _mean_fill(values, sketch, ~(nan | zeros))}
+        return Scan(signs, _plain(sums), total / np.count_nonzero(_plain(sums)))
+
+
+def _row_sums(block: np.ndarray) -> np.ndarray:
+    return block @ np.ones(block.shape[1], block.dtype)
+
+
+def _plain(sums: np.ndarray) -> np.ndarray:
+    return np.isfinite(sums) & (sums != 0)
+
+
+def _most_varied(values: np.ndarray) -> np.ndarray:
+    """The columns of the sketch, judged on rows spread over the catalogue."""
+    spread = values[:: len(values) // 512 + 1]
+    sums = np.concatenate([_row_sums(wide_enough(spread[rows])) for rows in row_blocks(*spread.shape)])
+    plain = np.flatnonzero(_plain(sums))
+    sample = spread[plain[:: len(plain) // 64 + 1]] if len(plain) else spread[:1]
+    return np.sort(np.argsort(wide_enough(sample).var(axis=0), kind="stable")[-SKETCH_WIDTH:])
 
 
 def _confirm(values: np.ndarray, suspects: np.ndarray, test: Callable[[np.ndarray], Any]) -> np.ndarray:
@@ -40,7 +71,7 @@ def _confirm(values: np.ndarray, suspects: np.ndarray, test: Callable[[np.ndarra
     return found
 
 
-def _mean_fill(values: np.ndarray, usable: np.ndarray) -> np.ndarray:
+def _mean_fill(values: np.ndarray, sketch: np.ndarray, usable: np.ndarray) -> np.ndarray:
     """The block of identical rows nearest to the mean, if it is far closer than any real row could be.
 
     Equality with the mean would not do: casting the features, or cutting the data set down, moves it.
@@ -48,14 +79,9 @@ def _mean_fill(values: np.ndarray, usable: np.ndarray) -> np.ndarray:
     nothing = np.zeros(len(values), bool)
     if values.dtype.kind != "f" or usable.sum() <= MIN_WITNESSES:
         return nothing
-    sample = np.flatnonzero(usable)[:: max(usable.sum() // 64, 1)]
-    varied = np.sort(np.argsort(wide_enough(values[sample]).var(axis=0), kind="stable")[-SKETCH_WIDTH:])
-    sketch = np.concatenate([wide_enough(values[rows]).take(varied, axis=1) for rows in row_blocks(*values.shape)])
     rough = np.where(usable, _distances(sketch, column_mean(sketch, usable)), np.inf)
     nearest = int(rough.argmin())
-    block = _confirm(
-        values, (sketch == sketch[nearest]).all(axis=1), lambda rows: (rows == values[nearest]).all(axis=1)
-    )
+    block = _confirm(values, rough <= 1.001 * rough[nearest], lambda rows: (rows == values[nearest]).all(axis=1))
     others = usable & ~block
     if not others.any() or rough[nearest] > 0.4 * np.median(rough[others]):
         return nothing

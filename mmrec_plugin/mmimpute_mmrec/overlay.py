@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mmimpute import ImputationError, Settings
-from mmimpute.catalogue import Catalogue
+from mmimpute.catalogue import Catalogue, complete_items
 from mmimpute.names import modality_key
 from mmimpute_adapters import scratch, side_files
 from mmimpute_adapters.id_lists import with_lists_read
@@ -70,7 +70,7 @@ class Overlay:
             folder.mkdir(parents=True, exist_ok=True)
             rows: Any = slice(None)
             if settings.method == "drop":
-                complete = catalogue.complete(read)
+                complete = complete_items(catalogue.signs(read))
                 kept = renumber(self._inter, complete, folder / self._inter.name, self._config)
                 # The copier is given the complete items, some of which may have no interaction left.
                 rows = np.isin(np.flatnonzero(complete), kept)

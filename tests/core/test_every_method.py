@@ -105,7 +105,6 @@ def test_threads_and_block_sizes_change_nothing(method, jobs, size, series):
             (blocks, "COLUMN_BLOCK_CELLS", 120 * size),
             (blocks, "ROW_BLOCK_CELLS", 1024 * size),
             (graph, "BLOCK_PAIRS", 100 * size),
-            (propagation, "THREADED_WORK", -1),
         ]:
             patch.setattr(module, name, value)
         with blocks.workers(1):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mmimpute.catalogue import counts, union
+from mmimpute.catalogue import complete_items, counts, union
 from mmimpute.parsing import parse
 from mmimpute.scores import homophilies
 
@@ -21,7 +21,8 @@ def main(args: Namespace) -> int:
     dataset = dataset_of(args)
     catalogue = read_catalogue(dataset.interactions, dataset.features)
     settings = lists_read(sweep[0], dataset, catalogue)
-    signs, complete = catalogue.signs(settings), catalogue.complete(settings)
+    signs = catalogue.signs(settings)
+    complete = complete_items(signs)
     homophily = homophilies(catalogue, [settings, *sweep])
     alone = np.diff(catalogue.graph.adjacency(1).indptr) == 0
     pairs, rows = dataset.interactions, dataset.interactions.rows(catalogue.ids)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Iterable
 
 import numpy as np
 
+from ..blocks import meanwhile
 from ..graph import Graph, normalized
 from ..kernel import Kernel, series
 from . import released
@@ -33,7 +34,8 @@ def neigh_mean(graph: Graph, settings: Settings, gaps: np.ndarray | None) -> Ker
 def multi_hop(graph: Graph, settings: Settings, gaps: np.ndarray | None) -> Kernel:
     """Eq. 12: K = S."""
     top_n = released.others(settings.top_n) if settings.variant == "released" else settings.top_n
-    return Kernel(normalized(graph.adjacency(top_n, gaps), graph.degrees(top_n)))
+    degrees = meanwhile(lambda: graph.degrees(top_n))
+    return Kernel(normalized(graph.adjacency(top_n, gaps), degrees()))
 
 
 def ppr(graph: Graph, settings: Settings, gaps: np.ndarray | None) -> Kernel:

@@ -11,8 +11,7 @@ from .. import limits
 from ..blocks import column_blocks, run_blocks
 from ..errors import ImputationError
 from ..graph import Graph
-from ..kernel import Kernel, Moves, series
-from ..modality import ALL
+from ..kernel import Kernel, series
 
 
 def others(top_n: int) -> int:
@@ -33,12 +32,12 @@ def sparsified(graph: Graph, top_n: int, weights: Iterable[float]) -> Kernel:
             "variant: released, whose time grows with the square of the items. Use variant: paper."
         )
     step = (with_self(graph, top_n) + sp.identity(n, np.float32, "csr")) * np.float32(1 / (top_n + 1))
-    full = series(step, weights)
-    moves = Moves(full, ALL, ALL)
+    full = series(step.tocsc(), weights)
 
     def cut(items: slice) -> sp.csr_matrix:
-        columns = np.ascontiguousarray(moves.dense(items).T)
-        np.fill_diagonal(columns[:, items], columns[:, items].diagonal() + full.weights[0])
+        columns = np.ascontiguousarray(full.columns(np.arange(n)[items]).T)
+        columns *= full.moving
+        np.fill_diagonal(columns[:, items], columns[:, items].diagonal() + (1 - full.moving))
         # Positive floats are in the same order as their bits, so the graph's tie rule can serve here too.
         bits = columns.view(np.int32)
         lowest = np.partition(bits, max(n - top_n, 0), axis=1)[:, [max(n - top_n, 0)]]
