@@ -89,8 +89,10 @@ class Moves:
         errors, going = np.zeros(values.shape[1], np.float32), np.ones(values.shape[1], bool)
         for done, (tail, risk) in enumerate(zip(self._tails, self._risks.tolist())):
             weights = np.float32(tail) * going
-            errors[going] = risk and risk * peaks(values)[going]
-            going &= errors > allowed
+            # A few rows usually show that no column can end yet.
+            if not (risk * peaks(values[::32]) > allowed)[going].all():
+                errors[going] = risk * peaks(values)[going]
+                going &= errors > allowed
             if not going.any():
                 total += weights * (self._last_steps[min(done, 2)] @ values)
                 break

@@ -69,7 +69,9 @@ def _parts(kernel: Kernel, modality: Modality, hops: int) -> tuple[Part, Part]:
     def form(cut: slice) -> None:
         formed[:, cut] = transposed.columns(gaps[cut])
 
-    list(blocks.run_blocks(form, blocks.column_blocks(n, len(gaps)), f"{modality.name} kernel"))
+    # Two blocks at least, unless they would be too narrow to pay.
+    widest = min(blocks.COLUMN_BLOCK, max(len(gaps) // 2 + 1, 2 * blocks.NARROWEST))
+    list(blocks.run_blocks(form, blocks.column_blocks(n, len(gaps), widest), f"{modality.name} kernel"))
     return formed.T, formed[gaps].T
 
 
