@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import reprlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Mapping, Sequence
 
@@ -12,12 +12,12 @@ import pandas as pd
 import scipy.sparse as sp
 
 from mmimpute import ImputationError, limits
-from mmimpute.catalogue import Catalogue
+from mmimpute.catalogue import Catalogue, check_features
 from mmimpute.ids import ascending, id_key, positions
 from mmimpute.settings import ItemId
 
 from .item_folder import ItemFolder
-from .matrix_file import read_matrix
+from .matrix_file import load
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Interactions:
     items: np.ndarray  # places in `item_ids`
     item_ids: list[ItemId]
     training: np.ndarray
+    _folders: dict[Path, ItemFolder] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, source: object, users: Any, items: Any, training: Any = True) -> Interactions:
@@ -58,17 +59,24 @@ class Interactions:
         """For each interaction, its item's place in `ids`."""
         return positions(self.item_ids, ids)[self.items]
 
-    def catalogue(self, paths: Mapping[str, Path]) -> Catalogue:
-        """Read the features at `paths`, each a matrix or a folder of per-item files."""
+    def folder(self, path: Path) -> ItemFolder:
+        """These items' files at `path`, listed once."""
+        if path not in self._folders:
+            self._folders[path] = ItemFolder(path, self.item_ids)
+        return self._folders[path]
+
+    def catalogue(self, paths: Mapping[str, Path], n_items: int = 0) -> Catalogue:
+        """Read the features at `paths`, each a matrix of `n_items` rows or more, or a folder of per-item files."""
         for path in paths.values():
             if not path.exists():
                 raise ImputationError(f"There are no features at {path}. Check the path.")
-        matrices = {name: read_matrix(path, self.item_count()) for name, path in paths.items() if not path.is_dir()}
-        folders = {name: ItemFolder(path, self.item_ids) for name, path in paths.items() if name not in matrices}
+        matrices = {name: load(path) for name, path in paths.items() if not path.is_dir()}
+        folders = {name: self.folder(path) for name, path in paths.items() if name not in matrices}
         ids: Sequence[ItemId]
         if matrices:
-            ids = range(max(map(len, matrices.values())))
-            matrices = {name: read_matrix(paths[name], len(ids)) for name in matrices}
+            ids = range(max(n_items, self.item_count(), *(len(each) for each in matrices.values() if each.ndim)))
+            for name, matrix in matrices.items():
+                check_features(str(paths[name]), matrix, len(ids))
         else:
             # Items that only have files count too, so that the mean does not depend on the split.
             on_disk = {key: key for folder in folders.values() for key in folder.files}

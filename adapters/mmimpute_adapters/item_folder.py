@@ -19,8 +19,11 @@ from mmimpute.settings import ItemId
 from . import scratch
 from .matrix_file import header, load
 
+# Bare descriptors save several system calls a file.
+_BINARY = getattr(os, "O_BINARY", 0)
+_READ = os.O_RDONLY | _BINARY
 # A file is only ever rewritten at the same length, and truncating it first makes ext4 flush it to disk.
-_WRITE = os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0)
+_WRITE = os.O_WRONLY | os.O_CREAT | _BINARY
 
 
 class ItemFolder:
@@ -48,8 +51,8 @@ class ItemFolder:
 
     def name_of(self, item: ItemId) -> str:
         """The item's file name. An id such as '../x' is escaped, so that it stays inside the folder."""
-        escaped = re.sub(r"^\.|[/\\\0]", lambda found: f"%{ord(found[0]):02X}", str(item))
-        return self.files.get(id_key(item), f"{escaped}.npy")
+        name = self.files.get(id_key(item))
+        return name or re.sub(r"^\.|[/\\\0]", lambda found: f"%{ord(found[0]):02X}", str(item)) + ".npy"
 
     def read(self, ids: Sequence[ItemId]) -> tuple[np.ndarray, np.ndarray]:
         """The features of `ids`, in the shape of the first file, and which of them have no file."""
@@ -87,7 +90,6 @@ def write_items(folder: Path, features: np.ndarray, files: Sequence[tuple[int, s
     def write(block: slice) -> None:
         for row, name in files[block]:
             data = start + features[row].astype(dtype, copy=False).tobytes()
-            # Unbuffered, which saves three system calls a file.
             descriptor = os.open(prefix + name, _WRITE, 0o666)
             try:
                 while data:
@@ -100,8 +102,11 @@ def write_items(folder: Path, features: np.ndarray, files: Sequence[tuple[int, s
 
 def _read(path: str, size: int) -> bytes:
     try:
-        with open(path, "rb", buffering=0) as file:
-            return file.read(size)
+        descriptor = os.open(path, _READ)
+        try:
+            return os.read(descriptor, size)
+        finally:
+            os.close(descriptor)
     except OSError as error:
         raise ImputationError(f"Cannot read {path}: {error.strerror}. Mend or remove it.") from error
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from mmimpute import ImputationError
 from mmimpute.blocks import row_blocks
-from mmimpute.catalogue import check_features
 from mmimpute.modality import float_dtype
 
 
@@ -24,12 +23,6 @@ def load(path: Path) -> np.ndarray:
         raise ImputationError(
             f"{path} {cause} ({error}). Save it again, with numpy.save, as an array of numbers."
         ) from error
-
-
-def read_matrix(path: Path, n_items: int) -> np.ndarray:
-    matrix = load(path)
-    check_features(str(path), matrix, n_items)
-    return matrix
 
 
 def header(shape: tuple[int, ...], dtype: np.dtype) -> bytes:

@@ -19,7 +19,8 @@ from .propagation import propagate, unreached
 from .scores import Agreement
 from .settings import Settings
 
-# Makes the writable, C-ordered float copy of a modality's features that will be filled.
+# Makes the writable, C-ordered float copy of a modality's features that will be filled. A caller with no
+# further use for the missing rows may give back the features themselves.
 Copier = Callable[[str, np.ndarray], np.ndarray]
 
 
@@ -91,8 +92,10 @@ def fill(catalogue: Catalogue, settings: Settings, copy: Copier | None = None) -
         name = target.name
         agreement = Agreement(target, signs[name].get("simulate", ~everything) & (not dropping))
         for columns, (values,) in filler.blocks(target, modalities, [filler.hops]):
-            _write(copies()[name].reshape(len(kept), -1), target, signs[name], columns, values)
+            if not np.isfinite(values).all():
+                raise ImputationError(f"'{name}' has values too large for float32 arithmetic. Scale them down.")
             agreement.add(columns, values)
+            _write(copies()[name].reshape(len(kept), -1), target, signs[name], columns, values)
         began, clock = clock, time.perf_counter()
         outcomes[name] = Outcome(counts(signs[name]), filler.unreached, agreement.value(), clock - began)
     return Result(copies(), {each.name: each.missing for each in modalities}, outcomes, settings, kept)
@@ -109,14 +112,12 @@ def _copying(features: dict[str, np.ndarray], copy: Copier | None) -> Callable[[
 
 
 def _write(out: np.ndarray, target: Modality, signs: dict[str, np.ndarray], columns: slice, values: np.ndarray) -> None:
-    if not np.isfinite(values).all():
-        raise ImputationError(f"'{target.name}' has values too large for float32 arithmetic. Scale them down.")
     if out.dtype == np.float16:
         values = np.clip(values, np.finfo(np.float16).min, np.finfo(np.float16).max)
-    out[target.missing, columns] = values
     # A row with NaN in only some cells keeps its other cells.
     rows = np.flatnonzero(signs.get("nan", []))
     given = target.values[rows, columns]
     intact = np.isfinite(given)
+    out[target.missing, columns] = values
     if intact.any():
         out[rows, columns] = np.where(intact, given, out[rows, columns])

@@ -15,7 +15,7 @@ from mmimpute_adapters import scratch, side_files
 from mmimpute_adapters.id_lists import with_lists_read
 from mmimpute_adapters.interactions import Interactions
 from mmimpute_adapters.layouts.dataset import names_in_copy, read_catalogue
-from mmimpute_adapters.matrix_file import copy_to_file, read_matrix
+from mmimpute_adapters.matrix_file import copy_to_file
 from mmimpute_adapters.run import Run
 
 from .dropping import renumber
@@ -90,7 +90,4 @@ class Overlay:
     def _read(self, training: Any) -> Catalogue:
         pairs = Interactions.of(self._inter, training.df[training.uid_field], training.df[training.iid_field])
         # Items that only the held-out splits have need rows too.
-        n_items = max(pairs.item_count(), training.get_item_num())
-        for path in self.features.values():
-            read_matrix(path, n_items)
-        return read_catalogue(pairs, self.features)
+        return read_catalogue(pairs, self.features, training.get_item_num())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import logging
 import sys
@@ -12,10 +13,16 @@ from .arguments import make_parser
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = make_parser().parse_args(argv)
-    command = importlib.import_module(f"{__name__}.{args.command}").main
+    module = f"{__name__}.{args.command}"
     if args.command in ("run", "doctor"):
         # The host is to find its process as Python would leave it, and `doctor` must work in a broken one.
-        return command(args)
+        return importlib.import_module(module).main(args)
+
+    # Imports leave no garbage, yet searching their objects for it, now and at exit, takes a tenth of a short run.
+    gc.disable()
+    command = importlib.import_module(module).main
+    gc.freeze()
+    gc.enable()
 
     from mmimpute import ImputationError
 

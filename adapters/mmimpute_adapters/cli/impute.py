@@ -12,7 +12,7 @@ from mmimpute.filling import fill
 from mmimpute.parsing import parse_one
 
 from .. import scratch, side_files
-from ..item_folder import ItemFolder, write_items
+from ..item_folder import write_items
 from ..layouts import REPORT
 from ..layouts.dataset import Dataset, names_in_copy, read_catalogue
 from ..matrix_file import copy_to_file
@@ -36,13 +36,13 @@ def main(args: Namespace) -> int:
     with scratch.whole_folder(out) as folder:
 
         def copy(name: str, features: np.ndarray) -> np.ndarray:
-            per_item = dataset.features[name].is_dir()
-            return scratch.copy_of(name, features) if per_item else copy_to_file(folder / names[name], features)
+            # Per-item files were read into an array of our own, which is filled in place.
+            return features if dataset.features[name].is_dir() else copy_to_file(folder / names[name], features)
 
         result = fill(catalogue, settings, copy)
         for name, path in dataset.features.items():
             if path.is_dir():
-                files = map(ItemFolder(path, dataset.interactions.item_ids).name_of, catalogue.ids)
+                files = map(dataset.interactions.folder(path).name_of, catalogue.ids)
                 write_items(folder / names[name], result.features[name], list(enumerate(files)))
         for name, source in dataset.copied.items():
             side_files.copy(source, folder / name)

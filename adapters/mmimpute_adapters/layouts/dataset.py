@@ -29,8 +29,8 @@ class Dataset:
     notes: Sequence[str] = ()
 
 
-def read_catalogue(interactions: Interactions, features: Mapping[str, Path]) -> Catalogue:
-    catalogue = interactions.catalogue(features)
+def read_catalogue(interactions: Interactions, features: Mapping[str, Path], n_items: int = 0) -> Catalogue:
+    catalogue = interactions.catalogue(features, n_items)
     for name, path in features.items():
         if modality_key(name) == "image" and (path.parent / MISSED_IMAGES).is_file():
             catalogue.listed[name] = read_ids(path.parent / MISSED_IMAGES, catalogue.ids)
