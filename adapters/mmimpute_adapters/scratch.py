@@ -8,7 +8,7 @@ import shutil
 import signal
 import tempfile
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Iterator
 
@@ -35,7 +35,12 @@ def make_folder(prefix: str = "mmimpute-", parent: Path | None = None) -> Path:
 
 def remove(folder: Path) -> None:
     if _owners.get(folder) == os.getpid():
-        shutil.rmtree(folder, ignore_errors=True)
+        # After an interrupt, threads may still be writing there. Under another name they can add nothing.
+        doomed = folder.with_name(f"{folder.name}-removed")
+        with suppress(OSError):
+            folder.rename(doomed)
+        for each in (folder, doomed):
+            shutil.rmtree(each, ignore_errors=True)
         _owners.pop(folder, None)
 
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Callable
 
 import numpy as np
 import scipy.sparse as sp
 
 from .blocks import run_blocks, slices
+from .heavy_users import Circles, heavy_users
 
 # Co-interaction pairs in a block of rows. This bounds memory however heavy a user is.
 BLOCK_PAIRS = 2**18
@@ -59,13 +60,28 @@ class Graph:
     ) -> sp.csr_matrix:
         """The `top_n` largest entries in each row of `left @ right`, largest first, the item itself left out.
 
-        Row r of `left` stands for item `items[r]` (by default r). Both matrices hold non-negative integers
-        whose products sum to below 2**31, so that no rounding can decide a tie.
+        Row r of `left` marks the users of item `items[r]` (by default r). `right` holds non-negative integers
+        whose sums are below 2**31, so that no rounding can decide a tie.
         """
-        own = np.arange(left.shape[0]) if items is None else items
+        own, heavy = np.arange(left.shape[0]) if items is None else items, heavy_users(left, right)
+        if not len(heavy):
+            return self._product(left, right, lambda rows, scores: self.largest(scores, top_n, own[rows]))
+        circles = Circles(left, right, heavy)
+        # One more, as the item itself may be among them.
+        best = self._product(circles.sets, right, lambda rows, scores: self.largest(scores, top_n + 1))
+
+        def cut(rows: slice, scores: sp.csr_matrix) -> sp.csr_matrix:
+            return self.largest(circles.completed(rows, scores, best), top_n, own[rows])
+
+        return self._product(circles.others, right, cut)
+
+    def _product(
+        self, left: sp.csr_matrix, right: sp.csr_matrix, cut: Callable[[slice, sp.csr_matrix], sp.csr_matrix]
+    ) -> sp.csr_matrix:
+        """`left @ right`, each block of rows being `cut` down as soon as it is made."""
 
         def work(rows: slice) -> sp.csr_matrix:
-            return self.largest(left[rows] @ right, top_n, without=own[rows])
+            return cut(rows, left[rows] @ right)
 
         reach = np.concatenate([[0], np.cumsum(np.diff(right.indptr)[left.indices], dtype=np.int64)])
         pairs = np.cumsum(np.minimum(np.diff(reach[left.indptr]), self.n_items) + 1)
