@@ -102,6 +102,22 @@ def test_per_item_files_with_odd_ids(cli, tmp_path, monkeypatch):
     assert (again["all"]["items"], again["modalities"]["image"]["missing"]) == (120, 0)
 
 
+@pytest.mark.parametrize("method", ["heat", "multi_hop", "fusion", "random"])
+def test_per_item_files_are_filled_as_arrays_are(cli, tmp_path, method):
+    data = small()
+    data.features["image"][0, :5] = np.nan
+    folder = data.save_elliot(tmp_path / "in")
+    before = snapshot(folder)
+    given = ["--interactions", folder / "train.tsv", "--features", *(f"{n}={folder / n}" for n in data.features)]
+    report = cli.json("impute", *given, "--method", method, "--simulate", 0.2, "--out", tmp_path / "out")
+    expected = mmimpute.impute(data.train, data.features, method, simulate=0.2)
+    for name, values in expected.features.items():
+        written = [np.load(tmp_path / "out" / name / f"{item}.npy") for item in range(120)]
+        np.testing.assert_array_equal(written, values)
+        assert report["modalities"][name]["agreement"] == expected.outcomes[name].agreement
+    assert snapshot(folder) == before
+
+
 def test_an_elliot_config_is_copied_with_its_paths(cli, tmp_path):
     small().save_elliot(tmp_path / "data" / "shop")
     (tmp_path / "configs").mkdir()

@@ -4,12 +4,13 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from mmimpute_adapters import side_files
+from mmimpute_adapters import scratch, side_files
 from support import small, snapshot
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
@@ -56,6 +57,20 @@ def test_a_killed_command_leaves_no_output(shop, tmp_path, number):
     assert python(code, tmp_path, "impute", shop, "--out", tmp_path / "out").returncode == -number
     assert not (tmp_path / "out").exists()
     assert bool(list(tmp_path.glob(".mmimpute-partial-*"))) == (number == signal.SIGKILL)
+
+
+def test_a_folder_goes_whole_while_a_thread_writes_in_it(tmp_path, monkeypatch):
+    folder, unlink = scratch.make_folder(parent=tmp_path), os.unlink
+    (folder / "first").touch()
+
+    def unlink_as_another_is_written(*arguments, **keys):
+        with suppress(OSError):
+            (folder / "late").touch()
+        unlink(*arguments, **keys)
+
+    monkeypatch.setattr(os, "unlink", unlink_as_another_is_written)
+    scratch.remove(folder)
+    assert not os.listdir(tmp_path)
 
 
 def test_a_read_only_data_folder_gives_a_writable_copy(cli, shop, tmp_path):

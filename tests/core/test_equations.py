@@ -4,53 +4,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import scipy.linalg
 import scipy.sparse as sp
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mmimpute
 from mmimpute import propagation
-from mmimpute.catalogue import Catalogue
-from mmimpute.graph import Graph
-
-
-def interactions(seed, users=60, items=50, pairs=200):
-    """With repeated pairs, ratings, many ties, and five cold items."""
-    draws = np.random.RandomState(seed)
-    where = draws.randint(users, size=pairs), (draws.rand(pairs) ** 2 * (items - 5)).astype(int)
-    return sp.coo_matrix((draws.randint(1, 6, pairs), where), (users, items))
-
-
-def dense_adjacency(train, top_n):
-    binary = (train.toarray() != 0).astype(int)
-    counts, popularity = binary.T @ binary, binary.sum(axis=0)
-    adjacency = np.zeros(counts.shape)
-    for i, row in enumerate(counts):
-        others = [j for j in np.flatnonzero(row) if j != i]
-        adjacency[i, sorted(others, key=lambda j: (-row[j], popularity[j], j))[:top_n]] = 1
-    return adjacency
-
-
-def dense_impute(train, features, method, top_n, center, hops=1, time=None, alpha=None):
-    adjacency = dense_adjacency(train, top_n)
-    degree, eye = np.maximum(adjacency.sum(axis=1), 1), np.eye(len(adjacency))
-    s = adjacency / np.sqrt(np.outer(degree, degree))
-    kernel = {
-        "neigh_mean": lambda: adjacency / degree[:, None],
-        "multi_hop": lambda: s,
-        "ppr": lambda: alpha * np.linalg.inv(eye - (1 - alpha) * s),
-        "heat": lambda: scipy.linalg.expm(-time * (eye - s)),
-    }[method]()
-    missing = np.isnan(features).any(axis=1)
-    mean = features[~missing].mean(axis=0)
-    x, reached = np.where(missing[:, None], 0, features - center * mean), ~missing
-    for _ in range(hops):
-        x[missing] = (kernel @ x)[missing]
-    for _ in range(hops if method in ("neigh_mean", "multi_hop") else len(x)):
-        reached = reached | (adjacency @ reached > 0)
-    return np.where(reached[:, None], x + center * mean, mean)
-
+from reference import dense_adjacency, dense_impute, interactions
 
 CASES = [
     {"method": "neigh_mean"},
@@ -61,42 +21,61 @@ CASES = [
 
 
 @pytest.mark.parametrize("keys", CASES, ids=str)
-@pytest.mark.parametrize("route", ["chosen", "series", "dense rows", "dense among the missing"])
+@pytest.mark.parametrize("route", ["chosen", "series", "dense rows"])
 def test_equations_11_to_14(keys, route, monkeypatch):
     if route != "chosen":
-        monkeypatch.setattr(propagation, "SPARSE_COST", 10**6)
+        monkeypatch.setattr(propagation, "_worth_forming", lambda *_: route == "dense rows")
     for seed, (share, top_n) in enumerate([(0.05, 20), (0.3, 1), (0.5, 3), (0.85, 2), (0.85, 20)]):
         train, draws = interactions(seed), np.random.RandomState(seed)
         features = draws.uniform(-1, 1, (50, 40))
         gaps = draws.permutation(50)[: round(50 * share)]
         features[gaps] = np.nan
-        cells = {"series": 0, "dense among the missing": len(gaps) ** 2}.get(route, 10**6)
-        monkeypatch.setattr(propagation, "DENSE_CELLS", cells)
         for center in (True, False):
             ours = mmimpute.impute(train, {"x": features}, top_n=top_n, center=center, **keys).features["x"]
             expected = dense_impute(train, features, top_n=top_n, center=center, **keys)
             np.testing.assert_allclose(ours, expected, atol=1e-4, rtol=0)
 
 
-@given(seed=st.integers(0, 1000), top_ns=st.lists(st.integers(1, 60), min_size=1, max_size=3))
-def test_the_graph_and_its_tie_rule(seed, top_ns):
-    train = interactions(seed)
-    graph = Catalogue(train, {"x": np.ones((50, 1))}).graph
-    for top_n in top_ns:
-        np.testing.assert_array_equal(graph.adjacency(top_n).toarray(), dense_adjacency(train, top_n))
+def baskets(*items_of):
+    return sp.csr_matrix([np.isin(np.arange(50), items) for items in items_of])
 
 
-def test_scores_too_wide_for_one_key_are_still_ranked():
-    graph = Graph(sp.csr_matrix((1, 2**22), dtype=np.int32))
-    rows = np.repeat(np.arange(2**12), 3)
-    scores = sp.csr_matrix((np.tile([5, 2**30, 7], 2**12), (rows, np.tile([1, 2, 3], 2**12))), (2**12, 2**22))
-    assert graph.largest(scores, 2).indices.tolist() == [2, 3] * 2**12
+# Where a series converges worst: values that swing between two sides, crawl along, or gather in a hub.
+HARD_GRAPHS = {
+    "pairs": baskets(*([i, i + 1] for i in range(0, 50, 2))),
+    "chain": baskets(*([i, i + 1] for i in range(49))),
+    "star": baskets(*([0, i] for i in range(1, 50))),
+    "one basket": baskets(range(50)),
+    "random": interactions(7),
+}
+EXTREMES = [
+    {"method": "multi_hop"},
+    *({"method": "ppr", "alpha": alpha} for alpha in (0.01, 0.2, 0.5, 0.999)),
+    *({"method": "heat", "time": time} for time in (1e-3, 1.0, 3.0, 100.0)),
+]
 
 
-def test_a_stored_zero_is_no_interaction():
-    train = sp.csr_matrix(([1, 1, 0], [0, 1, 2], [0, 3]))
-    result = mmimpute.impute(train, {"x": np.array([[np.nan], [1], [9]])}, "neigh_mean")
-    assert result.features["x"][0] == 1
+@settings(max_examples=150)
+@given(
+    graph=st.sampled_from(sorted(HARD_GRAPHS)),
+    keys=st.sampled_from(EXTREMES),
+    hops=st.sampled_from([1, 3, 10, 200]),
+    top_n=st.sampled_from([1, 2, 20, 60]),
+    gaps=st.sampled_from([1, 10, 25, 48]),
+    center=st.booleans(),
+    formed=st.booleans(),
+)
+def test_every_column_keeps_the_tolerance_at_its_own_scale(graph, keys, hops, top_n, gaps, center, formed):
+    draws = np.random.RandomState(gaps + hops)
+    shapes = np.c_[draws.randn(50, 3), np.arange(50) % 2, np.arange(50) - 25, np.eye(50, 2), 1000 + draws.rand(50)]
+    features = np.hstack([shapes * scale for scale in (1e-6, 1, 1e6)])
+    features[draws.permutation(50)[:gaps]] = np.nan
+    train, keys = HARD_GRAPHS[graph], {**keys, "hops": hops, "top_n": top_n, "center": center}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(propagation, "_worth_forming", lambda *_: formed)
+        ours = mmimpute.impute(train, {"x": features}, detect="nan", **keys).features["x"]
+    expected = dense_impute(train, features, **keys)
+    assert (abs(ours - expected) <= 1e-4 * abs(expected).max(axis=0)).all()
 
 
 def test_an_item_that_nothing_reaches_gets_the_mean_and_is_counted():

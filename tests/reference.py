@@ -1,0 +1,42 @@
+"""The paper's equations, written out densely in float64, and interactions to try them on."""
+
+import numpy as np
+import scipy.linalg
+import scipy.sparse as sp
+
+
+def interactions(seed, users=60, items=50, pairs=200):
+    """With repeated pairs, ratings, many ties, and five cold items."""
+    draws = np.random.RandomState(seed)
+    where = draws.randint(users, size=pairs), (draws.rand(pairs) ** 2 * (items - 5)).astype(int)
+    return sp.coo_matrix((draws.randint(1, 6, pairs), where), (users, items))
+
+
+def dense_adjacency(train, top_n):
+    binary = (train.toarray() != 0).astype(int)
+    counts, popularity = binary.T @ binary, binary.sum(axis=0)
+    adjacency = np.zeros(counts.shape)
+    for i, row in enumerate(counts):
+        others = [j for j in np.flatnonzero(row) if j != i]
+        adjacency[i, sorted(others, key=lambda j: (-row[j], popularity[j], j))[:top_n]] = 1
+    return adjacency
+
+
+def dense_impute(train, features, method, top_n, center, hops=1, time=None, alpha=None):
+    adjacency = dense_adjacency(train, top_n)
+    degree, eye = np.maximum(adjacency.sum(axis=1), 1), np.eye(len(adjacency))
+    s = adjacency / np.sqrt(np.outer(degree, degree))
+    kernel = {
+        "neigh_mean": lambda: adjacency / degree[:, None],
+        "multi_hop": lambda: s,
+        "ppr": lambda: alpha * np.linalg.inv(eye - (1 - alpha) * s),
+        "heat": lambda: scipy.linalg.expm(-time * (eye - s)),
+    }[method]()
+    missing = np.isnan(features).any(axis=1)
+    mean = features[~missing].mean(axis=0)
+    x, reached = np.where(missing[:, None], 0, features - center * mean), ~missing
+    for _ in range(hops):
+        x[missing] = (kernel @ x)[missing]
+    for _ in range(hops if method in ("neigh_mean", "multi_hop") else len(x)):
+        reached = reached | (adjacency @ reached > 0)
+    return np.where(reached[:, None], x + center * mean, mean)
