@@ -122,8 +122,9 @@ class Graph:
 def normalized(adjacency: sp.csr_matrix, degrees: np.ndarray | None = None) -> sp.csr_matrix:
     """S = D^-1/2 A D^-1/2 for a binary A, whose row sums are `degrees` if some of its rows were left out."""
     lengths = np.diff(adjacency.indptr)
-    scale = (np.maximum(lengths if degrees is None else degrees, 1) ** -0.5).astype(np.float32)
-    values = np.repeat(scale, lengths) * scale[adjacency.indices]
+    scale = np.maximum(lengths if degrees is None else degrees, 1) ** -0.5
+    # Rounded once: most entries are equal, so their rounding does not cancel along a long path.
+    values = (np.repeat(scale, lengths) * scale[adjacency.indices]).astype(np.float32)
     return sp.csr_matrix((values, adjacency.indices, adjacency.indptr), adjacency.shape)
 
 

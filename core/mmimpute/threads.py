@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from types import SimpleNamespace
 from typing import Any
 
 from joblib.parallel import ThreadingBackend
@@ -13,5 +14,9 @@ class Threads(ThreadingBackend):  # type: ignore[misc]
     supports_retrieve_callback = False
     supports_return_generator = True
 
-    def retrieve_result(self, job: Any, timeout: float | None = None) -> Any:
-        return self.retrieve_result_callback(job.get(timeout))
+    def submit(self, func: Any, callback: Any = None) -> SimpleNamespace:
+        job = (getattr(super(), "submit", None) or super().apply_async)(func, callback)
+        # A job returns its exception, and `retrieve_result_callback` raises it.
+        return SimpleNamespace(get=lambda timeout=None: self.retrieve_result_callback(job.get(timeout)))
+
+    apply_async = submit  # its name before joblib 1.5

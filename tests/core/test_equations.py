@@ -75,7 +75,9 @@ def test_every_column_keeps_the_tolerance_at_its_own_scale(graph, keys, hops, to
         patch.setattr(propagation, "_worth_forming", lambda *_: formed)
         ours = mmimpute.impute(train, {"x": features}, detect="nan", **keys).features["x"]
     expected = dense_impute(train, features, **keys)
-    assert (abs(ours - expected) <= 1e-4 * abs(expected).max(axis=0)).all()
+    # Over 10,000 steps in all, float32's rounding adds up. docs/methods.md states both bounds.
+    steps = hops * keys.get("time", 1 / keys.get("alpha", 1))
+    assert (abs(ours - expected) <= (1e-4 if steps < 10_000 else 4e-4) * abs(expected).max(axis=0)).all()
 
 
 def test_an_item_that_nothing_reaches_gets_the_mean_and_is_counted():
