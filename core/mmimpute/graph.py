@@ -12,6 +12,8 @@ from .heavy_users import Circles, heavy_users
 
 # Co-interaction pairs in a block of rows. This bounds memory however heavy a user is.
 BLOCK_PAIRS = 2**18
+# Rows this many times as long as what is kept of them are thinned before they are sorted.
+LONG_ROWS = 4
 
 
 class Graph:
@@ -27,7 +29,11 @@ class Graph:
         self._by_rank = np.argsort(self.popularity, kind="stable").astype(np.int32)
         self._rank = np.argsort(self._by_rank).astype(np.int32)
         self._neighbours = sp.csr_matrix((self.n_items, self.n_items))
-        self._depth = 0
+        self._depth = self._expected = 0
+
+    def expect(self, top_n: int) -> None:
+        """All of A will be asked for at `top_n`, so build no smaller part of it first."""
+        self._expected = top_n
 
     def adjacency(self, top_n: int, items: np.ndarray | None = None) -> sp.csr_matrix:
         """A: row i marks the `top_n` other items that share the most users with item i.
@@ -35,13 +41,14 @@ class Graph:
         Given `items`, in ascending order, the other rows may be left empty to save time.
         """
         neighbours = self._neighbours
-        if top_n > self._depth and items is not None:
+        if top_n > self._depth and items is not None and not self._expected:
             rows = self.top_products(self.users_of[items], self.train, top_n, items)
             indptr = rows.indptr[np.searchsorted(items, np.arange(self.n_items + 1))]
             neighbours = sp.csr_matrix((rows.data, rows.indices, indptr), neighbours.shape)
         elif top_n > self._depth:
-            neighbours = self._neighbours = self.top_products(self.users_of, self.train, top_n)
-            self._depth = top_n
+            depth = max(top_n, self._expected)
+            neighbours = self._neighbours = self.top_products(self.users_of, self.train, depth)
+            self._depth = depth
         # The lists are strongest first, so a shorter one is the start of a longer one.
         kept, indptr = _heads(neighbours.indptr, np.minimum(np.diff(neighbours.indptr), top_n))
         return sp.csr_matrix((np.ones(len(kept), np.float32), neighbours.indices[kept], indptr), neighbours.shape)
@@ -111,21 +118,34 @@ class Graph:
         keys |= (highest - scores.data).astype(key)
         keys <<= key(rank_bits)
         keys |= self._rank.astype(key).take(scores.indices)
+        starts = scores.indptr
+        if len(keys) > LONG_ROWS * top_n * len(lengths) > 0:
+            keys, starts = _contenders(keys, starts, top_n)
         keys.sort()
-        kept, indptr = _heads(scores.indptr, np.minimum(counted, top_n))
+        kept, indptr = _heads(starts, np.minimum(counted, top_n))
         best = keys[kept]
         values = highest - ((best >> key(rank_bits)) & key(2**score_bits - 1)).astype(np.int32)
         columns = self._by_rank[best & key(2**rank_bits - 1)]
         return sp.csr_matrix((values, columns, indptr), scores.shape)
 
 
-def normalized(adjacency: sp.csr_matrix, degrees: np.ndarray | None = None) -> sp.csr_matrix:
+def normalized(adjacency: sp.csr_matrix, degrees: np.ndarray | None = None, dtype: type = np.float32) -> sp.csr_matrix:
     """S = D^-1/2 A D^-1/2 for a binary A, whose row sums are `degrees` if some of its rows were left out."""
     lengths = np.diff(adjacency.indptr)
     scale = np.maximum(lengths if degrees is None else degrees, 1) ** -0.5
     # Rounded once: most entries are equal, so their rounding does not cancel along a long path.
-    values = (np.repeat(scale, lengths) * scale[adjacency.indices]).astype(np.float32)
+    values = (np.repeat(scale, lengths) * scale[adjacency.indices]).astype(dtype, copy=False)
     return sp.csr_matrix((values, adjacency.indices, adjacency.indptr), adjacency.shape)
+
+
+def _contenders(keys: np.ndarray, indptr: np.ndarray, top_n: int) -> tuple[np.ndarray, np.ndarray]:
+    """Some of each row's keys, its `top_n` lowest among them, and the row pointers that they make."""
+    lengths = np.diff(indptr)
+    # Cut into `top_n` parts, a row has that many keys no higher than the highest of the parts' minima.
+    parts = indptr[:-1, None] + lengths[:, None] * np.arange(top_n, dtype=np.int64) // top_n
+    minima = np.minimum.reduceat(keys, parts.clip(0, len(keys) - 1).ravel())
+    kept = np.flatnonzero(keys <= np.repeat(minima.reshape(parts.shape).max(axis=1), lengths))
+    return keys[kept], np.searchsorted(kept, indptr)
 
 
 def _heads(indptr: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -12,6 +12,8 @@ from .modality import ALL, Rows
 
 # A series ends when the weight left is this share of the weight that moves off the item.
 TAIL = 2e-5
+# Over walks longer than this on average, float32's rounding can add up to the tolerance.
+FLOAT32_STEPS = 10.5
 
 
 @dataclass(frozen=True)
@@ -30,11 +32,11 @@ class Kernel:
     def columns(self, items: np.ndarray) -> np.ndarray:
         """M[:, items], by Horner's rule."""
         cells, shape = (items, np.arange(len(items))), (self.matrix.shape[1], len(items))
-        matrix, total = self.matrix.tocsc(), sp.csc_matrix(shape, dtype=np.float32)
+        matrix, total = self.matrix.tocsc(), sp.csc_matrix(shape, dtype=self.matrix.dtype)
         for done, weight in enumerate(reversed(self.weights)):
             # Two steps from an item reach few others, so they are taken sparsely.
             if done < 2:
-                total += sp.csc_matrix((np.full(len(items), weight, np.float32), cells), shape)
+                total += sp.csc_matrix((np.full(len(items), weight, matrix.dtype), cells), shape)
             else:
                 total = _dense(total)
                 total[cells] += weight
@@ -56,7 +58,10 @@ def series(matrix: sp.csr_matrix, terms: Iterable[float]) -> Kernel:
             break
         weights.append(term / moving)
         left -= term
-    return Kernel(matrix, (*weights, 1 - sum(weights)), moving)
+    weights.append(1 - sum(weights))
+    if sum(steps * weight for steps, weight in enumerate(weights, 1)) <= FLOAT32_STEPS:
+        matrix = type(matrix)(matrix, dtype=np.float32)
+    return Kernel(matrix, tuple(weights), moving)
 
 
 class Moves:
@@ -85,10 +90,10 @@ class Moves:
 
         Each column ends by itself, so that its result does not depend on which others share its block.
         """
-        total = np.zeros((len(self._rows), values.shape[1]), np.float32)
+        total = np.zeros((len(self._rows), values.shape[1]), self._steps[0].dtype)
         errors, going = np.zeros(values.shape[1], np.float32), np.ones(values.shape[1], bool)
         for done, (tail, risk) in enumerate(zip(self._tails, self._risks.tolist())):
-            weights = np.float32(tail) * going
+            weights = total.dtype.type(tail) * going
             # A few rows usually show that no column can end yet.
             if not (risk * peaks(values[::32]) > allowed)[going].all():
                 errors[going] = risk * peaks(values)[going]

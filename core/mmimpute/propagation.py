@@ -64,7 +64,7 @@ def _parts(kernel: Kernel, modality: Modality, hops: int) -> tuple[Part, Part]:
     if not _worth_forming(kernel, len(gaps), modality.width, hops):
         return Moves(kernel, gaps, ALL), Moves(kernel, gaps, gaps)
 
-    transposed, formed = replace(kernel, matrix=kernel.matrix.T), np.empty((n, len(gaps)), np.float32)
+    transposed, formed = replace(kernel, matrix=kernel.matrix.T), np.empty((n, len(gaps)), kernel.matrix.dtype)
 
     def form(cut: slice) -> None:
         formed[:, cut] = transposed.columns(gaps[cut])

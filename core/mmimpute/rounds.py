@@ -56,7 +56,7 @@ class Rounds:
                 slack = np.maximum(slack - errors * effect, 0)
                 totals += shares[:, None, None] * term
             totals += offset
-        return totals
+            return totals.astype(np.float32, copy=False)
 
     def _first_term(self, block: Modality, offset: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """`outer @ observed`, and the slack that each column has left."""

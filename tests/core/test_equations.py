@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import scipy.sparse as sp
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import mmimpute
@@ -50,8 +50,8 @@ HARD_GRAPHS = {
 }
 EXTREMES = [
     {"method": "multi_hop"},
-    *({"method": "ppr", "alpha": alpha} for alpha in (0.01, 0.2, 0.5, 0.999)),
-    *({"method": "heat", "time": time} for time in (1e-3, 1.0, 3.0, 100.0)),
+    *({"method": "ppr", "alpha": alpha} for alpha in (0.01, 0.1, 0.2, 0.5, 0.999)),
+    *({"method": "heat", "time": time} for time in (1e-3, 1.0, 3.0, 10.0, 100.0)),
 ]
 
 
@@ -65,6 +65,8 @@ EXTREMES = [
     center=st.booleans(),
     formed=st.booleans(),
 )
+@example("star", {"method": "ppr", "alpha": 0.01}, 200, 60, 48, False, True)
+@example("star", {"method": "heat", "time": 100.0}, 200, 60, 48, False, False)
 def test_every_column_keeps_the_tolerance_at_its_own_scale(graph, keys, hops, top_n, gaps, center, formed):
     draws = np.random.RandomState(gaps + hops)
     shapes = np.c_[draws.randn(50, 3), np.arange(50) % 2, np.arange(50) - 25, np.eye(50, 2), 1000 + draws.rand(50)]
@@ -75,9 +77,7 @@ def test_every_column_keeps_the_tolerance_at_its_own_scale(graph, keys, hops, to
         patch.setattr(propagation, "_worth_forming", lambda *_: formed)
         ours = mmimpute.impute(train, {"x": features}, detect="nan", **keys).features["x"]
     expected = dense_impute(train, features, **keys)
-    # Over 10,000 steps in all, float32's rounding adds up. docs/methods.md states both bounds.
-    steps = hops * keys.get("time", 1 / keys.get("alpha", 1))
-    assert (abs(ours - expected) <= (1e-4 if steps < 10_000 else 4e-4) * abs(expected).max(axis=0)).all()
+    assert (abs(ours - expected) <= 1e-4 * abs(expected).max(axis=0)).all()
 
 
 def test_an_item_that_nothing_reaches_gets_the_mean_and_is_counted():

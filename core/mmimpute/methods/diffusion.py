@@ -53,4 +53,4 @@ def heat(graph: Graph, settings: Settings, gaps: np.ndarray | None) -> Kernel:
 def _diffusion(graph: Graph, settings: Settings, weights: Iterable[float]) -> Kernel:
     if settings.variant == "released":
         return released.sparsified(graph, settings.top_n, weights)
-    return series(normalized(graph.adjacency(settings.top_n)), weights)
+    return series(normalized(graph.adjacency(settings.top_n), dtype=np.float64), weights)
