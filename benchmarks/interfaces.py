@@ -1,6 +1,7 @@
 """What the line adds inside real MMRec and Elliot, found through the host tests' environment variables.
 
-`baby` times one run with three settings. `methods` times every method through every interface.
+`baby` times one run with three settings. `methods` times every method through every interface, and `large` does so
+on catalogues 20 times the size, without the autoencoders.
 """
 
 from __future__ import annotations
@@ -50,11 +51,12 @@ def baby(folder: Path) -> None:
         )
 
 
-def methods() -> None:
+def methods(scale: int) -> None:
     names = [name for name, method in METHODS.items() if method.fill or method.kernel]
+    names = [name for name in names if scale == 1 or "autoencoder" not in name]
     for label, (users, items, per_user, heavy) in CATALOGUES.items():
         for share in (0.01, 0.9):
-            data = made_up(users, items, per_user, WIDTHS, share, heavy)
+            data = made_up(users * scale, items * scale, per_user, WIDTHS, share, heavy * scale)
             data.table.loc[data.table.index[::20], "x_label"] = 1
             data.table.loc[data.table.index[1::20], "x_label"] = 2
             columns = {"Python": in_python(data, names), "command": in_command(data, names)}
@@ -77,7 +79,7 @@ def in_command(data: Data, names: list[str]) -> list[float]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["baby", "methods"])
+    parser.add_argument("part", choices=["baby", "methods", "large"])
     parser.add_argument("data", nargs="?", type=Path, help="for baby, the folder of real data sets")
     args = parser.parse_args()
-    baby(args.data) if args.part == "baby" else methods()
+    baby(args.data) if args.part == "baby" else methods(20 if args.part == "large" else 1)

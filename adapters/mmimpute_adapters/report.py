@@ -15,6 +15,7 @@ import numpy as np
 
 from mmimpute import Result, Settings, __version__
 from mmimpute.catalogue import Catalogue
+from mmimpute.filling import Copier, fill
 from mmimpute.methods import METHODS
 from mmimpute.scores import homophilies
 
@@ -30,9 +31,13 @@ SIGN_NAMES = {
 }
 
 
-def make_report(catalogue: Catalogue, result: Result, typed: Settings) -> dict[str, Any]:
-    """`typed` is the settings as the user gave them, before any file of ids was read."""
-    homophily = homophilies(catalogue, [result.settings]) if "top_n" in typed.used_keys() else {}
+def fill_and_report(
+    catalogue: Catalogue, typed: Settings, read: Settings, copy: Copier
+) -> tuple[Result, dict[str, Any]]:
+    """Fill by `read`, which is `typed` with its files of ids read."""
+    catalogue.graph.expect(read.top_n)  # for the homophily
+    result = fill(catalogue, read, copy)
+    homophily = homophilies(catalogue, [read]) if "top_n" in typed.used_keys() else {}
     modalities = {
         name: {
             "missing": int(result.missing[name].sum()),
@@ -42,7 +47,7 @@ def make_report(catalogue: Catalogue, result: Result, typed: Settings) -> dict[s
         }
         for name, outcome in result.outcomes.items()
     }
-    return {
+    return result, {
         "version": __version__,
         "settings": typed.as_dict(),
         "items": len(catalogue.ids),

@@ -11,9 +11,9 @@ from typing import Sequence
 
 from mmimpute import Result, Settings
 from mmimpute.catalogue import Catalogue
-from mmimpute.filling import Copier, fill
+from mmimpute.filling import Copier
 
-from .report import log_report, make_report, slug, table, write_report
+from .report import fill_and_report, log_report, slug, table, write_report
 
 
 @dataclass(frozen=True)
@@ -36,10 +36,9 @@ class Run:
         self._trials: list[Trial] = []
 
     def impute(self, catalogue: Catalogue, typed: Settings, read: Settings, copy: Copier, part: str = "") -> Result:
-        """Fill by `read`, which is `typed` with its files of ids read. `part` names the fold, if there are several."""
-        result = fill(catalogue, read, copy)
+        """Fill, log, and save the report. `part` names the fold, if there are several."""
+        result, report = fill_and_report(catalogue, typed, read, copy)
         if typed.method != "none":
-            report = make_report(catalogue, result, typed)
             log_report(self.logger, report)
             path = Path(f"{self._stem}-{slug(typed)}{part}.json")
             write_report(path, report)

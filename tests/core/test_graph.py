@@ -43,6 +43,25 @@ def test_setting_users_aside_changes_no_neighbour(seed, top_n, aside):
         np.testing.assert_array_equal(Neighbours(graph, among, 0.5).strongest(items, top_n).toarray(), weighted)
 
 
+@pytest.mark.parametrize("top_n", [1, 2, 5])
+def test_long_rows_beside_short_and_empty_ones(top_n):
+    draws = np.random.RandomState(top_n)
+    marks = draws.rand(40, 120) < np.resize([0.4, 0, 0.3, 0.01], 120)
+    marks[:, -2:] = False
+    train = sp.block_diag([marks, [[1, 1, 0]]])
+    np.testing.assert_array_equal(graph_of(train).adjacency(top_n).toarray(), dense_adjacency(train, top_n))
+
+
+def test_an_expected_graph_is_built_once(monkeypatch):
+    graph, depths = graph_of(interactions(0)), []
+    build = graph.top_products
+    monkeypatch.setattr(graph, "top_products", lambda *arguments: depths.append(arguments[2]) or build(*arguments))
+    graph.expect(5)
+    part, whole = graph.adjacency(4, np.array([1, 2])), graph.adjacency(5)
+    assert depths == [5]
+    assert (part[1].nnz, whole[1].nnz) == (4, 5)
+
+
 def test_a_user_with_50_000_interactions():
     graph = graph_of(sp.csr_matrix(np.ones((1, 50_000))))
     tracemalloc.start()

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from mmimpute import ImputationError
-from mmimpute.filling import fill
 from mmimpute.parsing import parse_one
 
 from .. import scratch, side_files
@@ -16,7 +15,7 @@ from ..item_folder import write_items
 from ..layouts import REPORT
 from ..layouts.dataset import Dataset, names_in_copy, read_catalogue
 from ..matrix_file import copy_to_file
-from ..report import log_report, make_report, write_report
+from ..report import fill_and_report, log_report, write_report
 from .common import LOG, dataset_of, imputation_of, lists_read, show
 
 
@@ -39,7 +38,7 @@ def main(args: Namespace) -> int:
             # Per-item files were read into an array of our own, which is filled in place.
             return features if dataset.features[name].is_dir() else copy_to_file(folder / names[name], features)
 
-        result = fill(catalogue, settings, copy)
+        result, report = fill_and_report(catalogue, typed, settings, copy)
         for name, path in dataset.features.items():
             if path.is_dir():
                 files = map(dataset.interactions.folder(path).name_of, catalogue.ids)
@@ -48,7 +47,7 @@ def main(args: Namespace) -> int:
             side_files.copy(source, folder / name)
         for name, text in dataset.written.items():
             (folder / name).write_text(text, "utf-8")
-        report = {**make_report(catalogue, result, typed), "notes": list(dataset.notes)}
+        report["notes"] = list(dataset.notes)
         write_report(folder / REPORT, report)
     log_report(LOG, report)
     filled = ", ".join(f"{each['missing']:,} {name}" for name, each in report["modalities"].items())
