@@ -13,8 +13,8 @@ from mmimpute.catalogue import Catalogue
 from timing import MMIMPUTE, made_up, process, scratch, seconds
 
 
-def in_products(items: int) -> None:
-    data = made_up(items, items, 10, {"text": 384}, 0.15)
+def in_products(items: int, heavy: int = 0) -> None:
+    data = made_up(items, items, 10, {"text": 384}, 0.15, heavy)
     train, features = data.train, data.features
     graph, values = Catalogue(train, features).graph.adjacency(20), np.nan_to_num(features["text"])
     unit = seconds(lambda: graph @ values, 3)
@@ -25,7 +25,8 @@ def in_products(items: int) -> None:
         memory = 1 + tracemalloc.get_traced_memory()[1] / values.nbytes
         tracemalloc.stop()
         print(
-            f"{items:,} items, {method}: {elapsed:.2f} s, {elapsed / unit:.0f} products of {unit:.3f} s, "
+            f"{items:,} items{f', three users with {heavy:,} each' if heavy else ''}, {method}: "
+            f"{elapsed:.2f} s, {elapsed / unit:.0f} products of {unit:.3f} s, "
             f"{memory:.1f} times the features' memory, the input included"
         )
 
@@ -54,3 +55,4 @@ if __name__ == "__main__":
     else:
         in_products(20_000)
         in_products(200_000)
+        in_products(200_000, heavy=50_000)
