@@ -35,7 +35,8 @@ class Interactions:
         training = np.broadcast_to(training, len(users))
         if not training.any():
             raise ImputationError(f"{source} has no training interactions. Check the file and its split.")
-        return cls(str(source), distinct(users)[0], *distinct(items), training)
+        places, item_ids = distinct(items)
+        return cls(str(source), distinct(users)[0].astype(np.int32), places.astype(np.int32), item_ids, training)
 
     @classmethod
     def of_splits(cls, source: object, splits: Sequence[tuple[Any, Any]]) -> Interactions:

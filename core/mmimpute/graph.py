@@ -7,7 +7,7 @@ from typing import Any, Callable
 import numpy as np
 import scipy.sparse as sp
 
-from .blocks import run_blocks, slices
+from .blocks import row_blocks, run_blocks, slices
 from .heavy_users import Circles, heavy_users
 
 # Co-interaction pairs in a block of rows. This bounds memory however heavy a user is.
@@ -28,7 +28,7 @@ class Graph:
         # Ties go to the item with fewer interactions, then to the lower id.
         self._by_rank = np.argsort(self.popularity, kind="stable").astype(np.int32)
         self._rank = np.argsort(self._by_rank).astype(np.int32)
-        self._neighbours = sp.csr_matrix((self.n_items, self.n_items))
+        self._lists = np.empty(0, np.int32), np.zeros(self.n_items + 1, np.int32)
         self._depth = self._expected = 0
 
     def expect(self, top_n: int) -> None:
@@ -40,18 +40,24 @@ class Graph:
 
         Given `items`, in ascending order, the other rows may be left empty to save time.
         """
-        neighbours = self._neighbours
         if top_n > self._depth and items is not None and not self._expected:
             rows = self.top_products(self.users_of[items], self.train, top_n, items)
-            indptr = rows.indptr[np.searchsorted(items, np.arange(self.n_items + 1))]
-            neighbours = sp.csr_matrix((rows.data, rows.indices, indptr), neighbours.shape)
-        elif top_n > self._depth:
-            depth = max(top_n, self._expected)
-            neighbours = self._neighbours = self.top_products(self.users_of, self.train, depth)
-            self._depth = depth
+            return self._marks(rows.indices, rows.indptr[np.searchsorted(items, np.arange(self.n_items + 1))])
+        if top_n > self._depth:
+            self._list_neighbours(max(top_n, self._expected))
+        indices, indptr = self._lists
+        if top_n == self._depth:
+            return self._marks(indices.copy(), indptr.copy())
         # The lists are strongest first, so a shorter one is the start of a longer one.
-        kept, indptr = _heads(neighbours.indptr, np.minimum(np.diff(neighbours.indptr), top_n))
-        return sp.csr_matrix((np.ones(len(kept), np.float32), neighbours.indices[kept], indptr), neighbours.shape)
+        kept, indptr = _heads(indptr, np.minimum(np.diff(indptr), top_n))
+        return self._marks(indices[kept], indptr)
+
+    def _list_neighbours(self, depth: int) -> None:
+        counts = self.top_products(self.users_of, self.train, depth)
+        self._lists, self._depth = (counts.indices, counts.indptr), depth
+
+    def _marks(self, indices: np.ndarray, indptr: np.ndarray) -> sp.csr_matrix:
+        return sp.csr_matrix((np.ones(len(indices), np.float32), indices, indptr), (self.n_items, self.n_items))
 
     def degrees(self, top_n: int) -> np.ndarray:
         """D: the row sums of A, without ranking anything."""
@@ -134,8 +140,10 @@ def normalized(adjacency: sp.csr_matrix, degrees: np.ndarray | None = None, dtyp
     lengths = np.diff(adjacency.indptr)
     scale = np.maximum(lengths if degrees is None else degrees, 1) ** -0.5
     # Rounded once: most entries are equal, so their rounding does not cancel along a long path.
-    values = (np.repeat(scale, lengths) * scale[adjacency.indices]).astype(dtype, copy=False)
-    return sp.csr_matrix((values, adjacency.indices, adjacency.indptr), adjacency.shape)
+    values = np.repeat(scale, lengths)
+    for entries in row_blocks(len(values), 1):
+        values[entries] *= scale[adjacency.indices[entries]]
+    return sp.csr_matrix((values, adjacency.indices, adjacency.indptr), adjacency.shape, dtype)
 
 
 def _contenders(keys: np.ndarray, indptr: np.ndarray, top_n: int) -> tuple[np.ndarray, np.ndarray]:

@@ -68,16 +68,15 @@ class Moves:
     """M[rows][:, columns], summed only as far as the values at hand require.
 
     With S the matrix, and t[k] the weight of its powers from k on, M = t[1] S + t[2] (S - I) S + t[3] S (S - I) S + ...
-    Each term is the last one times a sparse matrix. The terms shrink as the values smooth out, and the size of one
+    Each term is one sparse product from the last. The terms shrink as the values smooth out, and the size of one
     bounds all the later ones.
     """
 
     def __init__(self, kernel: Kernel, rows: np.ndarray, columns: Rows) -> None:
         matrix, degree = kernel.matrix, len(kernel.weights)
         self._rows = rows
-        identity = sp.identity(matrix.shape[0], np.float32, "csr")
-        self._steps = [matrix if columns is ALL else matrix[:, columns], matrix - identity, matrix]
-        # The last product need only give `rows`.
+        # For the first product and the later ones. The last need only give `rows`.
+        self._steps = [matrix if columns is ALL else matrix[:, columns], matrix]
         self._last_steps = [step[rows] for step in self._steps]
         self.shape: tuple[int, int] = self._last_steps[0].shape
         self._tails = np.cumsum(kernel.weights[::-1])[::-1].tolist()
@@ -98,11 +97,14 @@ class Moves:
             if not (risk * peaks(values[::32]) > allowed)[going].all():
                 errors[going] = risk * peaks(values)[going]
                 going &= errors > allowed
-            if not going.any():
-                total += weights * (self._last_steps[min(done, 2)] @ values)
+            last = not going.any()
+            moved = (self._last_steps if last else self._steps)[min(done, 1)] @ values
+            if done == 1:
+                moved -= values[self._rows if last else ALL]
+            total += weights * moved[ALL if last else self._rows]
+            if last:
                 break
-            values = self._steps[min(done, 2)] @ values
-            total += weights * values[self._rows]
+            values = moved
         return total, errors
 
 

@@ -51,17 +51,14 @@ def _homophily(adjacency: sp.csr_matrix, modality: Modality) -> float | None:
     edges = adjacency[observed][:, observed]
     if not edges.nnz:
         return None
-    outgoing, incoming = np.diff(edges.indptr), np.bincount(edges.indices, minlength=len(observed))
+    outgoing, incoming = np.diff(edges.indptr), edges.T @ np.ones(len(observed), np.float32)
     share_of_ends = ((outgoing + incoming) / (2 * edges.nnz)).astype(np.float32)
-
-    # An edge that runs both ways is multiplied once, at twice the weight.
-    pairs = sp.triu(edges + edges.T, format="csr")
 
     def sums(columns: slice) -> list[float]:
         block = modality.centered(observed, columns)
         block -= np.einsum("i,ij->j", share_of_ends, block)
         squares = _row_dots(block, block).astype(np.float64)
-        along = _row_dots(block, pairs @ block).sum(dtype=np.float64)
+        along = _row_dots(block, edges @ block).sum(dtype=np.float64)
         return [along, (outgoing * squares).sum(), (incoming * squares).sum()]
 
     cuts = column_blocks(len(observed), modality.width)

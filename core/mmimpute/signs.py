@@ -33,14 +33,14 @@ class Scan:
 def scan(values: np.ndarray) -> Scan:
     """Read the features once. NaN and zeros show in a row's sum, so only the rows it points to are read again."""
     with np.errstate(all="ignore"), single_blas():
-        varied, total, parts = _most_varied(values), np.zeros(values.shape[1]), []
+        varied, total, dtype = _most_varied(values), np.zeros(values.shape[1]), wide_enough(values[:1]).dtype
+        sums, sketch = np.empty(len(values), dtype), np.empty((len(values), len(varied)), dtype)
         # Memory sets the pace, so threads gain nothing, and all is taken from a block while it is in cache.
         for rows in summing_blocks(values):
             block = wide_enough(values[rows])
-            sums = _row_sums(block)
-            total += column_sum(block, _plain(sums))
-            parts.append((sums, block.take(varied, axis=1, mode="clip")))
-        sums, sketch = map(np.concatenate, zip(*parts))
+            sums[rows] = _row_sums(block)
+            total += column_sum(block, _plain(sums[rows]))
+            block.take(varied, axis=1, out=sketch[rows], mode="clip")
         nan = _confirm(values, ~np.isfinite(sums), lambda block: ~np.isfinite(block).all(axis=1))
         zeros = _confirm(values, sums == 0, lambda block: ~block.any(axis=1))
         signs = {"nan": nan, "zeros": zeros, "mean_fill": _mean_fill(values, sketch, ~(nan | zeros))}
