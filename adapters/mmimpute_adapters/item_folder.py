@@ -10,10 +10,11 @@ from typing import Sequence
 import numpy as np
 
 from mmimpute import ImputationError
-from mmimpute.blocks import progress, run_blocks, slices
+from mmimpute.blocks import slices
 from mmimpute.catalogue import check_features
 from mmimpute.ids import id_key
 from mmimpute.modality import float_dtype
+from mmimpute.running import progress, run_blocks
 from mmimpute.settings import ItemId
 
 from . import scratch

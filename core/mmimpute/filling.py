@@ -8,7 +8,6 @@ from typing import Callable, Iterator, Sequence
 
 import numpy as np
 
-from .blocks import meanwhile
 from .catalogue import Catalogue, complete_items, counts
 from .errors import ImputationError
 from .graph import Graph
@@ -16,6 +15,7 @@ from .kernel import Kernel
 from .methods import METHODS
 from .modality import Modality, float_dtype
 from .propagation import propagate, unreached
+from .running import Value, meanwhile, run_blocks
 from .scores import Agreement
 from .settings import Settings
 
@@ -55,6 +55,11 @@ class Filler:
         self.hops = settings.hops if "hops" in self._method.keys else 1
         self.unreached: int | None = None  # in the latest modality
 
+    def each(self, work: Callable[[Modality], Value], modalities: Sequence[Modality]) -> list[Value]:
+        """`work` on each modality, at once if that suits the method."""
+        at_once = self._method.side_by_side and sum(each.missing.any() for each in modalities) > 1
+        return list(run_blocks(work, modalities, "modalities") if at_once else map(work, modalities))
+
     def blocks(
         self, target: Modality, modalities: Sequence[Modality], hops: Sequence[int]
     ) -> Iterator[tuple[slice, np.ndarray]]:
@@ -77,7 +82,7 @@ class Filler:
 
 def fill(catalogue: Catalogue, settings: Settings, copy: Copier | None = None) -> Result:
     """Without `copy`, the result is in memory."""
-    clock = time.perf_counter()
+    began = time.perf_counter()
     everything, dropping = np.ones(len(catalogue.ids), bool), settings.method == "drop"
     kept = complete_items(catalogue.signs(settings)) if dropping else everything
     copies = _copying({name: array[kept] if dropping else array for name, array in catalogue.features.items()}, copy)
@@ -87,17 +92,20 @@ def fill(catalogue: Catalogue, settings: Settings, copy: Copier | None = None) -
     signs = catalogue.signs(settings)
     modalities = catalogue.modalities(signs)
     filler = Filler(catalogue.graph, settings, np.flatnonzero(~complete_items(signs)))
-    outcomes = {}
-    for target in modalities:
-        name = target.name
+    # Finding the gaps served all modalities alike.
+    finding = (time.perf_counter() - began) / len(modalities)
+
+    def fill_one(target: Modality) -> Outcome:
+        name, began = target.name, time.perf_counter() - finding
         agreement = Agreement(target, signs[name].get("simulate", ~everything) & (not dropping))
         for columns, (values,) in filler.blocks(target, modalities, [filler.hops]):
             if not np.isfinite(values).all():
                 raise ImputationError(f"'{name}' has values too large for float32 arithmetic. Scale them down.")
             agreement.add(columns, values)
             _write(copies()[name].reshape(len(kept), -1), target, signs[name], columns, values)
-        began, clock = clock, time.perf_counter()
-        outcomes[name] = Outcome(counts(signs[name]), filler.unreached, agreement.value(), clock - began)
+        return Outcome(counts(signs[name]), filler.unreached, agreement.value(), time.perf_counter() - began)
+
+    outcomes = dict(zip(signs, filler.each(fill_one, modalities)))
     return Result(copies(), {each.name: each.missing for each in modalities}, outcomes, settings, kept)
 
 

@@ -7,8 +7,9 @@ from typing import Any, Callable
 import numpy as np
 import scipy.sparse as sp
 
-from .blocks import row_blocks, run_blocks, slices
+from .blocks import row_blocks, slices
 from .heavy_users import Circles, heavy_users
+from .running import run_blocks
 
 # Co-interaction pairs in a block of rows. This bounds memory however heavy a user is.
 BLOCK_PAIRS = 2**18

@@ -8,7 +8,7 @@ from typing import Iterator, Sequence
 import numpy as np
 import scipy.sparse as sp
 
-from . import blocks, limits
+from . import blocks, limits, running
 from .kernel import Kernel, Moves
 from .modality import ALL, Modality
 from .rounds import SLACK, Part, Rounds
@@ -32,7 +32,7 @@ def propagate(
         # Narrow blocks keep a series in cache, and dense products prefer wider ones.
         cuts = blocks.column_blocks(outer.shape[1], modality.width, blocks.COLUMN_BLOCK * (1 if series else 3))
     rounds = Rounds(outer, inner, kernel.moving, hops, center)
-    results = blocks.run_blocks(rounds, [modality.columns(cut) for cut in cuts], modality.name, portable=series)
+    results = running.run_blocks(rounds, [modality.columns(cut) for cut in cuts], modality.name, portable=series)
     for values, cut in zip(results, cuts):
         yield cut, values
 
@@ -71,7 +71,7 @@ def _parts(kernel: Kernel, modality: Modality, hops: int) -> tuple[Part, Part]:
 
     # Two blocks at least, unless they would be too narrow to pay.
     widest = min(blocks.COLUMN_BLOCK, max(len(gaps) // 2 + 1, 2 * blocks.NARROWEST))
-    list(blocks.run_blocks(form, blocks.column_blocks(n, len(gaps), widest), f"{modality.name} kernel"))
+    list(running.run_blocks(form, blocks.column_blocks(n, len(gaps), widest), f"{modality.name} kernel"))
     return formed.T, formed[gaps].T
 
 

@@ -5,15 +5,16 @@ from __future__ import annotations
 import time
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from typing import Iterator, Sequence
+from typing import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from .blocks import progress
 from .catalogue import Catalogue
 from .errors import ImputationError
 from .filling import Filler
 from .methods import METHODS
+from .modality import Modality
+from .running import progress
 from .scores import Agreement
 from .settings import Settings
 
@@ -57,17 +58,27 @@ def _score(catalogue: Catalogue, family: list[Settings], shares: Sequence[float]
         values = np.empty((len(family), len(names), seeds))
         for seed in range(seeds):
             signs = catalogue.signs(replace(family[0], simulate=tuple((n, share) for n in names), seed=seed))
-            modalities = catalogue.modalities(signs)
-            for index, target in enumerate(modalities):
-                hidden = signs[target.name]["simulate"]
-                if not hidden.any():
-                    raise ImputationError(f"A share of {share} hides no row of '{target.name}'. Raise 'hide'.")
-                agreements = [Agreement(target, hidden) for _ in family]
-                for columns, rounds in filler.blocks(target, modalities, hops):
-                    for agreement, filled in zip(agreements, rounds):
-                        agreement.add(columns, filled)
-                values[:, index, seed] = [agreement.value() for agreement in agreements]
+            hidden = {name: found["simulate"] for name, found in signs.items()}
+            for name, rows in hidden.items():
+                if not rows.any():
+                    raise ImputationError(f"A share of {share} hides no row of '{name}'. Raise 'hide'.")
+            values[:, :, seed] = _agreements(filler, catalogue.modalities(signs), hidden, hops)
         seconds = (time.perf_counter() - began) / seeds
         for settings, each in zip(family, values):
             by_modality = dict(zip(names, each.mean(axis=1).tolist()))
             yield Score(settings, share, float(each.mean()), float(each.mean(axis=0).std()), by_modality, seconds)
+
+
+def _agreements(
+    filler: Filler, modalities: Sequence[Modality], hidden: Mapping[str, np.ndarray], hops: Sequence[int]
+) -> np.ndarray:
+    """Shape (hops, modalities)."""
+
+    def of(target: Modality) -> list[float | None]:
+        agreements = [Agreement(target, hidden[target.name]) for _ in hops]
+        for columns, rounds in filler.blocks(target, modalities, hops):
+            for agreement, filled in zip(agreements, rounds):
+                agreement.add(columns, filled)
+        return [agreement.value() for agreement in agreements]
+
+    return np.array(filler.each(of, modalities)).T

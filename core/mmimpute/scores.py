@@ -7,9 +7,10 @@ from typing import Sequence
 import numpy as np
 import scipy.sparse as sp
 
-from .blocks import column_blocks, run_blocks
+from .blocks import column_blocks
 from .catalogue import Catalogue
 from .modality import Modality
+from .running import run_blocks
 from .settings import Settings
 
 

@@ -7,8 +7,9 @@ from typing import Any, Callable
 
 import numpy as np
 
-from .blocks import row_blocks, single_blas
+from .blocks import row_blocks
 from .modality import column_mean, column_sum, summing_blocks, wide_enough
+from .running import single_blas
 
 # Nearness to the mean is first judged on this many of the most varied columns.
 SKETCH_WIDTH = 48

@@ -6,7 +6,7 @@ import signal
 import numpy as np
 import pytest
 
-from mmimpute import blocks, propagation
+from mmimpute import blocks, propagation, running
 from support import small
 
 distributed = pytest.importorskip("distributed")
@@ -18,7 +18,7 @@ def test_a_cluster_gives_the_threads_result(cli, shop, tmp_path, monkeypatch, ki
     monkeypatch.setattr(propagation, "DENSE_CELLS", 0)
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster, set_as_default=False) as client:
-        pids, passing = list(client.run(os.getpid).values()), blocks.progress
+        pids, passing = list(client.run(os.getpid).values()), running.progress
 
         def with_a_death(steps, total, label):
             for done, step in enumerate(passing(steps, total, label)):
@@ -26,10 +26,10 @@ def test_a_cluster_gives_the_threads_result(cli, shop, tmp_path, monkeypatch, ki
                     os.kill(pids.pop(), signal.SIGKILL)
                 yield step
 
-        monkeypatch.setattr(blocks, "progress", with_a_death)
+        monkeypatch.setattr(running, "progress", with_a_death)
         cli("impute", shop, "--out", tmp_path / "out", "--scheduler", cluster.scheduler_address)
         assert len(pids) == 2 - kill
         assert cluster.scheduler.n_tasks > 0
-    monkeypatch.setattr(blocks, "progress", passing)
+    monkeypatch.setattr(running, "progress", passing)
     for name, values in small().imputed().features.items():
         np.testing.assert_array_equal(np.load(tmp_path / "out" / f"{name}_feat.npy"), values)

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from mmimpute import blocks
+from mmimpute import running
 
 
 def python(*arguments, cwd=None, **variables):
@@ -46,8 +46,8 @@ def test_doctor(disable, status, words):
 
 
 def test_long_work_shows_progress(monkeypatch, capsys):
-    assert list(blocks.progress(range(3), 3, "graph")) == [0, 1, 2]
+    assert list(running.progress(range(3), 3, "graph")) == [0, 1, 2]
     assert not capsys.readouterr().err
-    monkeypatch.setattr(blocks, "QUIET_SECONDS", -1)
-    assert list(blocks.progress(range(3), 3, "graph")) == [0, 1, 2]
+    monkeypatch.setattr(running, "QUIET_SECONDS", -1)
+    assert list(running.progress(range(3), 3, "graph")) == [0, 1, 2]
     assert "mmimpute: graph" in capsys.readouterr().err

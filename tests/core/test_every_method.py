@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mmimpute
-from mmimpute import blocks, graph, propagation
+from mmimpute import blocks, graph, propagation, running
 from mmimpute.methods import METHODS
 from support import small
 
@@ -107,9 +107,9 @@ def test_threads_and_block_sizes_change_nothing(method, jobs, size, series):
             (graph, "BLOCK_PAIRS", 100 * size),
         ]:
             patch.setattr(module, name, value)
-        with blocks.workers(1):
+        with running.workers(1):
             alone = DATA.imputed(method).features
-        with blocks.workers(jobs):
+        with running.workers(jobs):
             np.testing.assert_equal(DATA.imputed(method).features, alone)
     for name, values in alone.items():
         # Sums are rounded in another order.

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Iterator
 
-from mmimpute import ImputationError, Settings, blocks
+from mmimpute import ImputationError, Settings, running
 from mmimpute.catalogue import Catalogue
 from mmimpute.parsing import with_keys
 
@@ -67,7 +67,7 @@ def workers(args: Namespace) -> Iterator[None]:
     if jobs is not None and jobs < 1:
         raise ImputationError(f"--jobs must be 1 or more, not {jobs}.")
     if address is None:
-        with blocks.workers(jobs):
+        with running.workers(jobs):
             yield
         return
     distributed = optional("distributed", "--scheduler")
@@ -75,7 +75,7 @@ def workers(args: Namespace) -> Iterator[None]:
         client = distributed.Client(address, timeout=10)
     except (OSError, ValueError) as error:
         raise ImputationError(f"No Dask scheduler answers at {address} ({error}). Check the address.") from error
-    with client, blocks.workers(jobs, dask=True):
+    with client, running.workers(jobs, dask=True):
         yield
 
 

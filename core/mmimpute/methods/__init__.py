@@ -24,6 +24,7 @@ class Method:
     fill: Callable[[Modality, Sequence[Modality], Graph, Settings], Fill] | None = None
     kernel: Callable[[Graph, Settings, np.ndarray | None], Kernel] | None = None
     learned: bool = False  # needs torch and a second modality
+    side_by_side: bool = False  # mostly keeps to one thread, so modalities are best filled at once
     warning: str = ""
 
 
@@ -39,7 +40,7 @@ METHODS = {
     "heat": Method((*_GRAPH, "hops", "time"), kernel=diffusion.heat),
     "autoencoder": Method(("seed",), fill=autoencoder.plain, learned=True),
     "graph_autoencoder": Method(("top_n", "seed"), fill=autoencoder.graph_based, learned=True),
-    "fusion": Method(fill=fusion.fusion),
+    "fusion": Method(fill=fusion.fusion, side_by_side=True),
     # These two fill nothing: they change which items a host trains on, or leave it alone.
     "drop": Method(),
     "none": Method(),

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Iterable
 
 import numpy as np
 
-from ..blocks import meanwhile
 from ..graph import Graph, normalized
 from ..kernel import Kernel, series
+from ..running import meanwhile
 from . import released
 
 if TYPE_CHECKING:

@@ -9,7 +9,8 @@ import scipy.sparse as sp
 import torch
 from torch.nn import functional
 
-from ..blocks import progress, slices
+from ..blocks import slices
+from ..running import progress
 
 MAX_EPOCHS = 1000
 PATIENCE = 5

@@ -8,10 +8,11 @@ import numpy as np
 import scipy.sparse as sp
 
 from .. import limits
-from ..blocks import column_blocks, run_blocks
+from ..blocks import column_blocks
 from ..errors import ImputationError
 from ..graph import Graph
 from ..kernel import Kernel, series
+from ..running import run_blocks
 
 
 def others(top_n: int) -> int:

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Sequence
 
 import numpy as np
 
-from ...blocks import column_blocks, run_blocks, slices
+from ...blocks import column_blocks, slices
 from ...graph import Graph
 from ...modality import Fill, Modality
+from ...running import run_blocks
 from .neighbours import Neighbours, consensus, squared, through_users
 from .regression import blend, likeness, lookalikes, ridge
 from .space import Space, evenly, lengths, unit

@@ -5,8 +5,9 @@ from __future__ import annotations
 import numpy as np
 import scipy.sparse as sp
 
-from ...blocks import column_blocks, row_blocks, run_blocks
+from ...blocks import column_blocks, row_blocks
 from ...graph import Graph
+from ...running import run_blocks
 from .space import lengths
 
 # Weights are whole numbers, so that ties never depend on the order of users. A lone user's is this many.

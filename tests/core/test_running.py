@@ -1,0 +1,57 @@
+"""Running blocks on threads."""
+
+import threading
+
+import pytest
+
+from mmimpute import running
+
+
+def test_results_come_in_order_though_blocks_end_out_of_it():
+    last_started = threading.Event()
+
+    def work(block):
+        if block == 2:
+            last_started.set()
+        return block if block or last_started.wait(10) else None
+
+    with running.workers(2):
+        assert list(running.run_blocks(work, range(3), "test")) == [0, 1, 2]
+
+
+@pytest.mark.parametrize("jobs", [1, 3])
+def test_an_error_on_any_thread_reaches_the_caller(jobs):
+    with running.workers(jobs):
+        with pytest.raises(ZeroDivisionError):
+            list(running.run_blocks(lambda block: 1 / (block - 7), range(20), "test"))
+        with pytest.raises(ZeroDivisionError):
+            running.meanwhile(lambda: 1 / 0)()
+
+
+def test_blocks_within_blocks_share_the_threads():
+    def outer(block):
+        return {threading.get_ident(), *running.run_blocks(lambda _: threading.get_ident(), range(50), "inner")}
+
+    with running.workers(2):
+        assert [len(threads) for threads in running.run_blocks(outer, range(2), "outer")] == [1, 1]
+
+
+def test_after_an_error_the_other_threads_stop_at_their_next_block():
+    started, failed, ended, done = threading.Event(), threading.Event(), threading.Event(), []
+
+    def inner(block):
+        started.set()
+        done.append(failed.wait(10))
+
+    def outer(block):
+        if block == 0:
+            raise ValueError(started.wait(10))
+        try:
+            list(running.run_blocks(inner, range(50), "inner"))
+        finally:
+            ended.set()
+
+    with running.workers(2), pytest.raises(ValueError, match="True"):
+        list(running.run_blocks(outer, range(2), "outer"))
+    failed.set()
+    assert ended.wait(10) and done == [True]
