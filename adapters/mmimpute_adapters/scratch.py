@@ -35,7 +35,7 @@ def make_folder(prefix: str = "mmimpute-", parent: Path | None = None) -> Path:
 
 def remove(folder: Path) -> None:
     if _owners.get(folder) == os.getpid():
-        # After an interrupt, threads may still be writing there. Under another name they can add nothing.
+        # After a signal, threads may still be writing there. Under another name they can add nothing.
         doomed = folder.with_name(f"{folder.name}-removed")
         with suppress(OSError):
             folder.rename(doomed)

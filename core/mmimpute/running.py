@@ -4,25 +4,24 @@ from __future__ import annotations
 
 import time
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from contextvars import Context, ContextVar
 from functools import lru_cache, partial
 from threading import Event
-from typing import Callable, ContextManager, Generator, Iterable, Iterator, Sequence, TypeVar
+from typing import Callable, ContextManager, Iterable, Iterator, Sequence, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
 Block = TypeVar("Block")
 Value = TypeVar("Value")
-Results = Generator[Value, None, None]
 
 # Each thread holds a few blocks, and memory bandwidth gives out before more would help.
 MAX_THREADS = 16
 QUIET_SECONDS = 2.0
 
 _workers: ContextVar[tuple[int | None, bool]] = ContextVar("workers", default=(None, False))
-# On a thread that runs a block: set once nobody waits for it.
-_caller_left: ContextVar[Event | None] = ContextVar("caller_left", default=None)
+# On a thread that runs a block: set once an error or an interrupt has ended the run.
+_ending: ContextVar[Event | None] = ContextVar("ending", default=None)
 
 
 @contextmanager
@@ -49,42 +48,43 @@ def run_blocks(
     a cluster.
     """
     jobs, dask = _workers.get()
-    caller_left = _caller_left.get()
+    ending = _ending.get()
+    if ending:
+        work = partial(_unless, ending, work)
     if dask and portable:
         results = _through_joblib(work, blocks, "dask", -1)
     elif parallel and len(blocks) > 1 and jobs != 1:
         results = _on_threads(work, blocks, jobs)
     else:
-        results = (work(block) for block in blocks)
-    with nullcontext() if caller_left else single_blas(), closing(results):
-        for result in progress(results, len(blocks), label):
-            # After an error or an interrupt, no thread is to work on.
-            if caller_left and caller_left.is_set():
-                raise CancelledError
-            yield result
+        results = map(work, blocks)
+    with nullcontext() if ending else single_blas():
+        yield from progress(results, len(blocks), label)
 
 
-def _on_threads(work: Callable[[Block], Value], blocks: Sequence[Block], jobs: int | None) -> Results[Value]:
+def _unless(ending: Event, work: Callable[[Block], Value], block: Block) -> Value:
+    if ending.is_set():
+        raise CancelledError
+    return work(block)
+
+
+def _on_threads(work: Callable[[Block], Value], blocks: Sequence[Block], jobs: int | None) -> Iterator[Value]:
     import joblib
 
     from .threads import Threads
 
-    count, left = jobs or min(joblib.cpu_count(), MAX_THREADS), Event()
+    count, threads = jobs or min(joblib.cpu_count(), MAX_THREADS), Threads()
 
     def on_its_share(block: Block) -> Value:
         _workers.set((max(count // len(blocks), 1), False))
-        _caller_left.set(left)
+        _ending.set(threads.ending)
         return work(block)
 
-    try:
-        yield from _through_joblib(lambda block: Context().run(on_its_share, block), blocks, Threads(), count)
-    finally:
-        left.set()
+    return _through_joblib(lambda block: Context().run(on_its_share, block), blocks, threads, count)
 
 
 def _through_joblib(
     work: Callable[[Block], Value], blocks: Sequence[Block], backend: object, count: int
-) -> Results[Value]:
+) -> Iterator[Value]:
     import joblib
 
     with joblib.parallel_config(backend=backend):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from threading import Event
 from types import SimpleNamespace
 from typing import Any
 
@@ -13,6 +14,18 @@ class Threads(ThreadingBackend):  # type: ignore[misc]
 
     supports_retrieve_callback = False
     supports_return_generator = True
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.ending = Event()
+
+    def terminate(self) -> None:
+        """Wait for the running blocks: Python crashes if it exits with a thread inside BLAS."""
+        pool = self._pool
+        self.ending.set()
+        super().terminate()
+        if pool:
+            pool.join()
 
     def submit(self, func: Any, callback: Any = None) -> SimpleNamespace:
         job = (getattr(super(), "submit", None) or super().apply_async)(func, callback)

@@ -1,6 +1,7 @@
 """Running blocks on threads."""
 
 import threading
+import time
 
 import pytest
 
@@ -36,22 +37,23 @@ def test_blocks_within_blocks_share_the_threads():
         assert [len(threads) for threads in running.run_blocks(outer, range(2), "outer")] == [1, 1]
 
 
-def test_after_an_error_the_other_threads_stop_at_their_next_block():
-    started, failed, ended, done = threading.Event(), threading.Event(), threading.Event(), []
+def test_after_an_error_the_other_threads_stop_at_their_next_block_and_are_waited_for():
+    started, done = threading.Event(), []
 
     def inner(block):
         started.set()
-        done.append(failed.wait(10))
+        time.sleep(0.01)
+        done.append(block)
 
     def outer(block):
         if block == 0:
             raise ValueError(started.wait(10))
         try:
-            list(running.run_blocks(inner, range(50), "inner"))
+            list(running.run_blocks(inner, range(1000), "inner"))
         finally:
-            ended.set()
+            time.sleep(0.2)
+            done.append("ended")
 
     with running.workers(2), pytest.raises(ValueError, match="True"):
         list(running.run_blocks(outer, range(2), "outer"))
-    failed.set()
-    assert ended.wait(10) and done == [True]
+    assert done[0] == 0 and done[-1] == "ended" and 999 not in done
