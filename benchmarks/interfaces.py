@@ -1,7 +1,7 @@
 """What the line adds inside real MMRec and Elliot, found through the host tests' environment variables.
 
-`baby` times one run with three settings. `methods` times every method through every interface, and `large` does so
-on catalogues 20 times the size, without the autoencoders.
+`baby` times a sweep, and a run with three folds. `methods` times every method through every interface, and `large`
+does so on catalogues 20 times the size, without the autoencoders.
 """
 
 from __future__ import annotations
@@ -21,10 +21,14 @@ CLOCK = Path(__file__).with_name("host_clock.py").resolve()
 WIDTHS = {"image": 128, "text": 64}
 # Users, items, interactions a user, and interactions of three heavy users.
 CATALOGUES = {"sparse": (3000, 1500, 8, 0), "dense": (2000, 500, 100, 0), "heavy": (3000, 1500, 8, 1200)}
+THREE_FOLDS = {
+    "data_config": {"strategy": "dataset", "dataset_path": "../data/{0}/all.tsv"},
+    "splitting": {"test_splitting": {"strategy": "random_cross_validation", "folds": 3}},
+}
 
 
-def in_host(host: str, data: Data, sweep: list[object]) -> list[float]:
-    """Our seconds for each setting, then those of cleaning up."""
+def in_host(host: str, data: Data, sweep: list[object], **keys: object) -> list[float]:
+    """Our seconds for each setting and fold, then those of cleaning up."""
     from hosts.rigs import Elliot, MMRec
 
     with scratch() as name:
@@ -36,19 +40,22 @@ def in_host(host: str, data: Data, sweep: list[object]) -> list[float]:
         else:
             rig = Elliot(Path(name), "MMIMPUTE_ELLIOT_PAPER")
             data.save_elliot(rig.data)
-            rig.configure(imputation=sweep)
+            rig.configure(imputation=sweep, **keys)
             log = rig.execute(["-B", CLOCK, "elliot", rig.config], rig.source)
     return json.loads(re.search("SECONDS (.*) END", log)[1])
 
 
 def baby(folder: Path) -> None:
+    data = paper_sized(folder, "baby")
     for host in ("MMRec", "Elliot"):
-        first, *further, cleaning = in_host(
-            host, paper_sized(folder, "baby"), ["heat", {"method": "heat", "hops": 5}, "ppr"]
-        )
-        print(
-            f"{host}: {first + cleaning:.2f} s for a run; further settings {', '.join(f'{s:.2f}' for s in further)} s"
-        )
+        first, *further, cleaning = in_host(host, data, ["heat", {"method": "heat", "hops": 5}, "ppr", "fusion"])
+        print(f"{host}: {first + cleaning:.2f} s for a run; further heat, ppr and fusion settings {listed(further)}")
+    *folds, cleaning = in_host("Elliot", data, ["heat"], **THREE_FOLDS)
+    print(f"Elliot, three folds: {listed([each + cleaning / len(folds) for each in folds])}")
+
+
+def listed(times: list[float]) -> str:
+    return f"{', '.join(f'{each:.2f}' for each in times)} s"
 
 
 def methods(scale: int) -> None:
