@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from contextvars import Context, ContextVar
 from functools import lru_cache, partial
 from threading import Event
@@ -57,7 +57,7 @@ def run_blocks(
         results = _on_threads(work, blocks, jobs)
     else:
         results = map(work, blocks)
-    with nullcontext() if ending else single_blas():
+    with single_blas():
         yield from progress(results, len(blocks), label)
 
 
@@ -77,7 +77,8 @@ def _on_threads(work: Callable[[Block], Value], blocks: Sequence[Block], jobs: i
     def on_its_share(block: Block) -> Value:
         _workers.set((max(count // len(blocks), 1), False))
         _ending.set(threads.ending)
-        return work(block)
+        with single_blas():  # MKL's limit holds only for the thread that set it
+            return work(block)
 
     return _through_joblib(lambda block: Context().run(on_its_share, block), blocks, threads, count)
 

@@ -4,6 +4,7 @@ import threading
 import time
 
 import pytest
+from threadpoolctl import threadpool_limits
 
 from mmimpute import running
 
@@ -57,3 +58,13 @@ def test_after_an_error_the_other_threads_stop_at_their_next_block_and_are_waite
     with running.workers(2), pytest.raises(ValueError, match="True"):
         list(running.run_blocks(outer, range(2), "outer"))
     assert done[0] == 0 and done[-1] == "ended" and 999 not in done
+
+
+def test_blas_has_one_thread_in_every_block_and_its_own_number_after():
+    def blas_threads(_=None):
+        return {pool["num_threads"] for pool in running._thread_pools().select(user_api="blas").info()}
+
+    with threadpool_limits(2, "blas"), running.workers(2):
+        before = blas_threads()
+        assert set().union(*running.run_blocks(blas_threads, range(20), "test")) <= {1}
+        assert blas_threads() == before
