@@ -11,6 +11,8 @@ COLUMN_BLOCK = 128
 COLUMN_BLOCK_CELLS = 2**22
 # One cache line of float32: a narrower block reads no less.
 NARROWEST = 16
+# Products are a tenth faster on rows that fill whole vector registers.
+LANES = 8
 
 
 def slices(length: int, size: int) -> list[slice]:
@@ -24,6 +26,7 @@ def row_blocks(rows: int, width: int) -> list[slice]:
 
 def column_blocks(rows: int, width: int, widest: int | None = None) -> list[slice]:
     lines = max(COLUMN_BLOCK_CELLS // NARROWEST // max(rows, 1), 1)
-    count = math.ceil(width / min(widest or COLUMN_BLOCK, lines * NARROWEST))
-    # Of equal widths, so that no thread idles at the end.
-    return slices(width, math.ceil(width / max(count, 1)))
+    widest = min(widest or COLUMN_BLOCK, lines * NARROWEST)
+    # Of about equal widths, so that no thread idles at the end.
+    even = width / max(math.ceil(width / widest), 1)
+    return slices(width, min(math.ceil(even / LANES) * LANES, widest))

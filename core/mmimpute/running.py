@@ -72,13 +72,14 @@ def _on_threads(work: Callable[[Block], Value], blocks: Sequence[Block], jobs: i
 
     from .threads import Threads
 
-    count, threads = jobs or min(joblib.cpu_count(), MAX_THREADS), Threads()
+    count = jobs or min(joblib.cpu_count(), MAX_THREADS)
+    threads = Threads(count)
 
     def on_its_share(block: Block) -> Value:
         _workers.set((max(count // len(blocks), 1), False))
         _ending.set(threads.ending)
         with single_blas():  # MKL's limit holds only for the thread that set it
-            return work(block)
+            return _unless(threads.ending, work, block)
 
     return _through_joblib(lambda block: Context().run(on_its_share, block), blocks, threads, count)
 
