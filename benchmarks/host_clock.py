@@ -46,6 +46,7 @@ def single(coordinator):
     for data in coordinator.data_objs:
         model = coordinator.model_class(data=data, config=coordinator.base, params=coordinator.params)
         spent.append(0.0)
+    os.sync()  # as during real training: flushed files take longer to remove
     results = dict.fromkeys(["val_results", "test_results"], {20: {"Recall": 0.0}})  # noqa: RUF024
     return {"loss": 0, "name": model.name, "params": model.get_params(), **results}
 

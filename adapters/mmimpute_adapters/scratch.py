@@ -15,10 +15,14 @@ from typing import Iterator
 import numpy as np
 
 from mmimpute import ImputationError
+from mmimpute.blocks import slices
 from mmimpute.modality import float_dtype
+from mmimpute.running import run_blocks, workers
 
 # Arrays larger than this live in a temporary file.
 IN_MEMORY_BYTES = 2**30
+# Unlinking a flushed file waits for the disk, so more threads than CPUs pay.
+UNLINKING_THREADS = 8
 
 # The process that made each folder. A forked worker inherits this table, but owns nothing in it.
 _owners: dict[Path, int] = {}
@@ -33,8 +37,11 @@ def make_folder(prefix: str = "mmimpute-", parent: Path | None = None) -> Path:
     return folder
 
 
-def remove(folder: Path) -> None:
+def remove(folder: Path, on_threads: bool = False) -> None:
+    """`on_threads` is quicker for many files, but not safe at exit or in a signal handler."""
     if _owners.get(folder) == os.getpid():
+        if on_threads:
+            _unlink_files(folder)
         # After a signal, threads may still be writing there. Under another name they can add nothing.
         doomed = folder.with_name(f"{folder.name}-removed")
         with suppress(OSError):
@@ -42,6 +49,12 @@ def remove(folder: Path) -> None:
         for each in (folder, doomed):
             shutil.rmtree(each, ignore_errors=True)
         _owners.pop(folder, None)
+
+
+def _unlink_files(folder: Path) -> None:
+    paths = [os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names]
+    with workers(UNLINKING_THREADS), suppress(OSError):
+        list(run_blocks(lambda block: list(map(os.unlink, paths[block])), slices(len(paths), 512), "cleaning up"))
 
 
 @atexit.register

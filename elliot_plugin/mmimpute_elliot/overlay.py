@@ -56,7 +56,7 @@ class Overlay:
         self.settings = settings
 
     def remove(self) -> None:
-        scratch.remove(self._root)
+        scratch.remove(self._root, on_threads=True)
 
     def _side(self, entry: Mapping[str, Any], logger: logging.Logger) -> Any:
         folders = {key: str(self._root / name) for key, name in feature_keys(entry).items()}

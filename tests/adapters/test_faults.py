@@ -93,3 +93,15 @@ def test_large_side_files_are_offered_with_or_without_links(shop, tmp_path, monk
     side_files.offer(shop, tmp_path / "offered")
     assert (tmp_path / "offered").is_symlink() == links
     np.testing.assert_array_equal(np.load(tmp_path / "offered" / "text_feat.npy"), small().features["text"])
+
+
+def test_removing_on_threads_follows_no_link(tmp_path):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine" / "kept").touch()
+    folder = scratch.make_folder(parent=tmp_path)
+    for item in range(1200):
+        (folder / f"{item}.npy").touch()
+    (folder / "to_folder").symlink_to(tmp_path / "mine")
+    (folder / "to_file").symlink_to(tmp_path / "mine" / "kept")
+    scratch.remove(folder, on_threads=True)
+    assert [path.name for path in tmp_path.rglob("*")] == ["mine", "kept"]
