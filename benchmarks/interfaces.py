@@ -21,10 +21,6 @@ CLOCK = Path(__file__).with_name("host_clock.py").resolve()
 WIDTHS = {"image": 128, "text": 64}
 # Users, items, interactions a user, and interactions of three heavy users.
 CATALOGUES = {"sparse": (3000, 1500, 8, 0), "dense": (2000, 500, 100, 0), "heavy": (3000, 1500, 8, 1200)}
-THREE_FOLDS = {
-    "data_config": {"strategy": "dataset", "dataset_path": "../data/{0}/all.tsv"},
-    "splitting": {"test_splitting": {"strategy": "random_cross_validation", "folds": 3}},
-}
 
 
 def in_host(host: str, data: Data, sweep: list[object], **keys: object) -> list[float]:
@@ -46,11 +42,13 @@ def in_host(host: str, data: Data, sweep: list[object], **keys: object) -> list[
 
 
 def baby(folder: Path) -> None:
+    from hosts.rigs import THREE_FOLDS, UNSPLIT
+
     data = paper_sized(folder, "baby")
     for host in ("MMRec", "Elliot"):
         first, *further, cleaning = in_host(host, data, ["heat", {"method": "heat", "hops": 5}, "ppr", "fusion"])
         print(f"{host}: {first + cleaning:.2f} s for a run; further heat, ppr and fusion settings {listed(further)}")
-    *folds, cleaning = in_host("Elliot", data, ["heat"], **THREE_FOLDS)
+    *folds, cleaning = in_host("Elliot", data, ["heat"], data_config=UNSPLIT, splitting=THREE_FOLDS)
     print(f"Elliot, three folds: {listed([each + cleaning / len(folds) for each in folds])}")
 
 

@@ -96,14 +96,15 @@ def fill(catalogue: Catalogue, settings: Settings, copy: Copier | None = None) -
     finding = (time.perf_counter() - began) / len(modalities)
 
     def fill_one(target: Modality) -> Outcome:
-        name, began = target.name, time.perf_counter() - finding
+        name, started = target.name, time.perf_counter()
         agreement = Agreement(target, signs[name].get("simulate", ~everything) & (not dropping))
         for columns, (values,) in filler.blocks(target, modalities, [filler.hops]):
             if not np.isfinite(values).all():
                 raise ImputationError(f"'{name}' has values too large for float32 arithmetic. Scale them down.")
             agreement.add(columns, values)
             _write(copies()[name].reshape(len(kept), -1), target, signs[name], columns, values)
-        return Outcome(counts(signs[name]), filler.unreached, agreement.value(), time.perf_counter() - began)
+        seconds = finding + time.perf_counter() - started
+        return Outcome(counts(signs[name]), filler.unreached, agreement.value(), seconds)
 
     outcomes = dict(zip(signs, filler.each(fill_one, modalities)))
     return Result(copies(), {each.name: each.missing for each in modalities}, outcomes, settings, kept)

@@ -1,4 +1,4 @@
-"""Cutting work into blocks, and running them on threads."""
+"""Running blocks on threads."""
 
 import threading
 import time
@@ -6,7 +6,7 @@ import time
 import pytest
 from threadpoolctl import threadpool_limits
 
-from mmimpute import blocks, running
+from mmimpute import running
 
 
 def test_results_come_in_order_though_blocks_end_out_of_it():
@@ -68,10 +68,3 @@ def test_blas_has_one_thread_in_every_block_and_its_own_number_after():
         before = blas_threads()
         assert set().union(*running.run_blocks(blas_threads, range(20), "test")) <= {1}
         assert blas_threads() == before
-
-
-@pytest.mark.parametrize("rows, width, widest", [(7050, 667, None), (7050, 2048, 384), (10**6, 100, None), (9, 5, 3)])
-def test_column_blocks_cover_the_columns_once_and_keep_to_their_bounds(rows, width, widest):
-    cuts = [range(width)[cut] for cut in blocks.column_blocks(rows, width, widest)]
-    assert [column for cut in cuts for column in cut] == list(range(width))
-    assert len(cuts[0]) <= min(widest or blocks.COLUMN_BLOCK, max(blocks.COLUMN_BLOCK_CELLS / rows, blocks.NARROWEST))

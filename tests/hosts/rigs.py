@@ -16,6 +16,9 @@ import pytest
 import yaml
 
 HERE = Path(__file__).parent
+# Elliot's `data_config` and `splitting` for cross-validation.
+UNSPLIT = {"strategy": "dataset", "dataset_path": "../data/{0}/all.tsv"}
+THREE_FOLDS = {"test_splitting": {"strategy": "random_cross_validation", "folds": 3}}
 
 
 def checkout(variable, python_variable):

@@ -7,12 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hosts.rigs import Elliot
+from hosts.rigs import THREE_FOLDS, UNSPLIT, Elliot
 from support import ROOT, real, small, snapshot
 
 SWEEP = ["mean", "heat", {"method": "ppr", "alpha": 0.3}]
-UNSPLIT = {"strategy": "dataset", "dataset_path": "../data/{0}/all.tsv"}
-THREE_FOLDS = {"test_splitting": {"strategy": "random_cross_validation", "folds": 3}}
 REAL = ["MMIMPUTE_ELLIOT", "MMIMPUTE_ELLIOT_PAPER"]
 
 
