@@ -10,7 +10,7 @@ import os
 import sys
 import time
 
-from mmimpute_adapters import patching
+from mmimpute_adapters.hosts import patching
 
 sys.path.insert(0, os.getcwd())
 # Our seconds up to each model's training, and last those of cleaning up.
@@ -59,7 +59,7 @@ else:
     importlib.import_module("elliot.hyperoptimization").ModelCoordinator.single = single
     start = importlib.import_module("elliot.run").run_experiment
     # Elliot's overlays are removed from a generator, outside any hook.
-    scratch = clocked(importlib.import_module, True)("mmimpute_adapters.scratch")
+    scratch = clocked(importlib.import_module, True)("mmimpute_adapters.files.scratch")
     scratch.remove = clocked(scratch.remove, True)
     start(sys.argv[2])
 print(f"SECONDS {json.dumps(spent)} END")

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import mmimpute
 from mmimpute.methods import METHODS
-from mmimpute_adapters.report import table
+from mmimpute_adapters.results.report import table
 from timing import MMIMPUTE, Data, made_up, paper_sized, process, scratch, seconds
 
 CLOCK = Path(__file__).with_name("host_clock.py").resolve()
@@ -57,7 +57,7 @@ def listed(times: list[float]) -> str:
 
 
 def methods(scale: int) -> None:
-    names = [name for name, method in METHODS.items() if method.fill or method.kernel]
+    names = [name for name, method in METHODS.items()]
     names = [name for name in names if scale == 1 or "autoencoder" not in name]
     for label, (users, items, per_user, heavy) in CATALOGUES.items():
         for share in (0.01, 0.9):

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import mmimpute
-from mmimpute.catalogue import Catalogue
+from mmimpute.data.catalogue import Catalogue
 from timing import MMIMPUTE, made_up, process, scratch, seconds
 
 

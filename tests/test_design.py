@@ -5,7 +5,9 @@ import doctest
 
 import pytest
 
-from mmimpute import api, parsing
+from mmimpute import api
+from mmimpute.config import parsing
+from mmimpute.methods import contract
 from support import ROOT
 
 HOSTS = {"elliot", "common", "utils", "models"}
@@ -31,7 +33,7 @@ def test_imports_point_towards_the_core(folder):
     assert not imported & FORBIDDEN[folder]
 
 
-@pytest.mark.parametrize("module", [api, parsing])
+@pytest.mark.parametrize("module", [api, parsing, contract])
 def test_docstring_examples(module):
     failed, attempted = doctest.testmod(module)
     assert attempted and not failed

@@ -1,132 +1,165 @@
-"""One imputation from start to end: find the gaps, run the method, and write its values into a copy."""
+"""Filling the gaps: copy the features, run the method on each modality, and write its rows into the copy."""
 
 from __future__ import annotations
 
 import time
 from dataclasses import dataclass
-from typing import Callable, Iterator, Sequence
+from typing import Callable, Sequence, TypeVar
 
 import numpy as np
 
-from .catalogue import Catalogue, complete_items, counts
+from .config.settings import Action, Settings
+from .data.catalogue import Catalogue
+from .data.modality import Copier, Modality, copy_in_memory
 from .errors import ImputationError
-from .graph import Graph
-from .kernel import Kernel
-from .methods import METHODS
-from .modality import Modality, float_dtype
-from .propagation import propagate, unreached
-from .running import Value, meanwhile, run_blocks
+from .gaps import Gaps
+from .gaps.values import rows_where
+from .methods.contract import Method
+from .methods.mean import mean
+from .methods.task import Task
+from .parallel import run_blocks
 from .scores import Agreement
-from .settings import Settings
 
-# Makes the writable, C-ordered float copy of a modality's features that will be filled. A caller with no
-# further use for the missing rows may give back the features themselves.
-Copier = Callable[[str, np.ndarray], np.ndarray]
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """What happened to one modality."""
+    """What happened to one modality.
 
-    signs: dict[str, int]  # how many items were missing, by sign
-    unreached: int | None  # how many of them no neighbour reached, for the paper's graph methods
-    agreement: float | None  # with the hidden truth, under `simulate`
+    Attributes
+    ----------
+    signs : dict of str to int
+        How many items were missing for each reason.
+    unreached : int or None
+        For how many of them the method had nothing to go on, if it says so.
+    agreement : float or None
+        With the rows that `simulate` hid: 0 for the mean and 1 for the truth.
+    seconds : float
+    """
+
+    signs: dict[str, int]
+    unreached: int | None
+    agreement: float | None
     seconds: float
 
 
 @dataclass(frozen=True)
 class Result:
-    """The complete features, and for each modality which rows were imputed and how it went."""
+    """The complete features, and for each modality which rows were imputed and how it went.
+
+    Attributes
+    ----------
+    features : dict of str to array of shape (kept items, ...)
+    missing : dict of str to boolean array of shape (items,)
+        Which rows were missing or hidden.
+    outcomes : dict of str to Outcome
+    settings : Settings
+    kept : boolean array of shape (items,)
+        Which items `features` has rows for: all of them, except under `drop`.
+    hidden : dict of str to boolean array of shape (items,)
+        Which of the missing rows `simulate` hid.
+    """
 
     features: dict[str, np.ndarray]
     missing: dict[str, np.ndarray]
     outcomes: dict[str, Outcome]
     settings: Settings
-    kept: np.ndarray  # which items `features` has rows for: all of them, except under `drop`
+    kept: np.ndarray
+    hidden: dict[str, np.ndarray]
 
 
-class Filler:
-    """Runs one method on any modality, with one kernel for them all."""
+def fill(catalogue: Catalogue, settings: Settings, gaps: Gaps, copy: Copier = copy_in_memory) -> Result:
+    """Do what `settings` say about the `gaps` of `catalogue`.
 
-    def __init__(self, graph: Graph, settings: Settings, gaps: np.ndarray | None = None) -> None:
-        """`gaps`, if known, are the only items that any modality will lack."""
-        self._graph, self._settings, self._gaps, self._method = graph, settings, gaps, METHODS[settings.method]
-        self._kernel: Kernel | None = None
-        self.hops = settings.hops if "hops" in self._method.keys else 1
-        self.unreached: int | None = None  # in the latest modality
+    Parameters
+    ----------
+    catalogue : Catalogue
+    settings : Settings
+    gaps : Gaps
+        What `find_gaps` gave for the same catalogue and settings.
+    copy : Copier
+        Makes each modality's copy, which may be a mapped file. By default it is in memory.
+    """
+    features, kept = catalogue.features, np.ones(len(catalogue.ids), bool)
+    if settings.action is Action.DROP:
+        kept = gaps.complete()
+        features = {name: values[kept] for name, values in features.items()}
+    copies = {name: copy(name, values) for name, values in features.items()}
 
-    def each(self, work: Callable[[Modality], Value], modalities: Sequence[Modality]) -> list[Value]:
-        """`work` on each modality, at once if that suits the method."""
-        at_once = self._method.side_by_side and sum(each.missing.any() for each in modalities) > 1
-        return list(run_blocks(work, modalities, "modalities") if at_once else map(work, modalities))
-
-    def blocks(
-        self, target: Modality, modalities: Sequence[Modality], hops: Sequence[int]
-    ) -> Iterator[tuple[slice, np.ndarray]]:
-        """Blocks of columns, each with the missing rows' values after each of `hops` rounds."""
-        self.unreached = 0 if self._method.kernel else None
-        if not target.missing.any():
-            return
-        if self._method.kernel:
-            self._kernel = self._kernel or self._method.kernel(self._graph, self._settings, self._gaps)
-            stranded = unreached(self._kernel, target.missing, hops)
-            self.unreached = int(stranded[-1].sum())
-            for columns, values in propagate(self._kernel, target, hops, self._settings.center):
-                values[stranded] = target.mean[columns]
-                yield columns, values
-        elif self._method.fill:
-            others = [other for other in modalities if other is not target]
-            for columns, values in self._method.fill(target, others, self._graph, self._settings):
-                yield columns, values[np.newaxis]
+    outcomes = {}
+    if settings.fills:
+        outcomes = _fill_copies(catalogue, settings, gaps, copies)
+    elif settings.action is Action.DROP:
+        outcomes = {name: Outcome(gaps.counts(name), None, None, gaps.seconds / len(copies)) for name in copies}
+    missing = {name: gaps.missing(name) for name in copies}
+    return Result(copies, missing, outcomes, settings, kept, {name: gaps.hidden(name) for name in copies})
 
 
-def fill(catalogue: Catalogue, settings: Settings, copy: Copier | None = None) -> Result:
-    """Without `copy`, the result is in memory."""
-    began = time.perf_counter()
-    everything, dropping = np.ones(len(catalogue.ids), bool), settings.method == "drop"
-    kept = complete_items(catalogue.signs(settings)) if dropping else everything
-    copies = _copying({name: array[kept] if dropping else array for name, array in catalogue.features.items()}, copy)
-    if settings.method == "none":
-        return Result(copies(), dict.fromkeys(catalogue.features, ~everything), {}, settings, everything)
-
-    signs = catalogue.signs(settings)
-    modalities = catalogue.modalities(signs)
-    filler = Filler(catalogue.graph, settings, np.flatnonzero(~complete_items(signs)))
-    # Finding the gaps served all modalities alike.
-    finding = (time.perf_counter() - began) / len(modalities)
-
-    def fill_one(target: Modality) -> Outcome:
-        name, started = target.name, time.perf_counter()
-        agreement = Agreement(target, signs[name].get("simulate", ~everything) & (not dropping))
-        for columns, (values,) in filler.blocks(target, modalities, [filler.hops]):
-            if not np.isfinite(values).all():
-                raise ImputationError(f"'{name}' has values too large for float32 arithmetic. Scale them down.")
-            agreement.add(columns, values)
-            _write(copies()[name].reshape(len(kept), -1), target, signs[name], columns, values)
-        seconds = finding + time.perf_counter() - started
-        return Outcome(counts(signs[name]), filler.unreached, agreement.value(), seconds)
-
-    outcomes = dict(zip(signs, filler.each(fill_one, modalities)))
-    return Result(copies(), {each.name: each.missing for each in modalities}, outcomes, settings, kept)
+def for_each_task(
+    work: Callable[[Task], Value], method: Method, modalities: Sequence[Modality], catalogue: Catalogue, seed: int
+) -> list[Value]:
+    """Do `work` on the task of each modality, all at once if that suits the `method`."""
+    tasks = [
+        Task(modality, [other for other in modalities if other is not modality], catalogue.graph, seed)
+        for modality in modalities
+    ]
+    if method.modalities_at_once and sum(task.missing.any() for task in tasks) > 1:
+        return list(run_blocks(work, tasks, "modalities"))
+    return [work(task) for task in tasks]
 
 
-def _copying(features: dict[str, np.ndarray], copy: Copier | None) -> Callable[[], dict[str, np.ndarray]]:
-    """A function that gives the copies. In memory, where a fault leaves no litter, they are made in the meantime."""
-    if copy is None:
-        return meanwhile(
-            lambda: {name: np.array(each, float_dtype(each), order="C") for name, each in features.items()}
-        )
-    copies = {name: copy(name, each) for name, each in features.items()}
-    return lambda: copies
+def _fill_copies(
+    catalogue: Catalogue, settings: Settings, gaps: Gaps, copies: dict[str, np.ndarray]
+) -> dict[str, Outcome]:
+    method = settings.implementation or mean
+    is_truth = settings.action is Action.TRUTH
+    outputs = {
+        name: _Output(name, catalogue.matrix(name), copied, gaps, keep_hidden=is_truth)
+        for name, copied in copies.items()
+    }
+
+    def fill_one(task: Task) -> Outcome:
+        began, output = time.perf_counter(), outputs[task.name]
+        if task.missing.any():
+            for columns, values in method.blocks(task, settings.parameters):
+                output.write(columns, values, settings.method)
+            output.restore_intact_cells()
+        agreement = 1.0 if is_truth and gaps.hidden(task.name).any() else output.agreement.value()
+        seconds = gaps.seconds / len(outputs) + time.perf_counter() - began
+        return Outcome(gaps.counts(task.name), task.unreached, agreement, seconds)
+
+    modalities = [output.modality for output in outputs.values()]
+    return dict(zip(outputs, for_each_task(fill_one, method, modalities, catalogue, settings.fixed_seed())))
 
 
-def _write(out: np.ndarray, target: Modality, signs: dict[str, np.ndarray], columns: slice, values: np.ndarray) -> None:
-    if out.dtype == np.float16:
-        values = np.clip(values, np.finfo(np.float16).min, np.finfo(np.float16).max)
-    # A row with NaN in only some cells keeps its other cells.
-    rows = np.flatnonzero(signs.get("nan", []))
-    given = target.values[rows, columns]
-    intact = np.isfinite(given)
-    out[target.missing, columns] = values
-    if intact.any():
-        out[rows, columns] = np.where(intact, given, out[rows, columns])
+class _Output:
+    """The copy of one modality while it is filled. The hidden rows stay here, out of the method's reach."""
+
+    def __init__(self, name: str, source: np.ndarray, copied: np.ndarray, gaps: Gaps, keep_hidden: bool) -> None:
+        self._values = copied.reshape(source.shape)
+        missing, hidden = gaps.missing(name), gaps.hidden(name)
+        if keep_hidden:
+            missing, hidden = missing & ~hidden, np.zeros_like(hidden)
+        if hidden.any() and np.may_share_memory(source, copied):
+            source = source.copy()
+        # A row with NaN in only some cells keeps its other cells.
+        with_nan = gaps.reasons[name].get("nan", np.zeros_like(missing))
+        self._partial_rows = rows_where(source, with_nan, lambda rows: np.isfinite(rows).any(axis=1))
+        self._partial_values = source[self._partial_rows]
+        self.modality = Modality(name, self._values, missing)
+        self.agreement = Agreement(self.modality, source, hidden)
+
+    def write(self, columns: slice, values: np.ndarray, method: str) -> None:
+        self.agreement.add(columns, values)
+        largest = np.finfo(self._values.dtype).max
+        if self._values.dtype == np.float16:
+            # A sum of large observed values can pass float16's small range.
+            values = np.clip(values, -largest, largest)
+        elif values.itemsize > self._values.itemsize and np.abs(values).max() > largest:
+            raise ImputationError(f"The method {method} gave values too large for {self._values.dtype}. Check it.")
+        self._values[self.modality.missing, columns] = values
+
+    def restore_intact_cells(self) -> None:
+        given, rows = self._partial_values, self._partial_rows
+        self._values[rows] = np.where(np.isfinite(given), given, self._values[rows])

@@ -3,32 +3,33 @@
 from __future__ import annotations
 
 import zlib
-from typing import Iterable, Mapping
+from typing import Iterable
 
 from .errors import unknown
 
 _MODALITY_ALIASES = {"visual": "image", "vision": "image", "textual": "text"}
 
 
-def plain(word: object) -> str:
+def simplified(word: object) -> str:
+    """`word` in lower case, without '-' and '_'."""
     return str(word).strip().lower().replace("-", "").replace("_", "")
 
 
-def match(kind: str, word: object, valid: Iterable[str], aliases: Mapping[str, str] = {}) -> str:
-    """The one of `valid` that `word` spells. The keys of `aliases` are plain."""
-    names = {plain(name): name for name in valid}
-    found = {**aliases, **names}.get(plain(word))
-    if found is None:
+def match(kind: str, word: object, valid: Iterable[str]) -> str:
+    """The one of `valid` that `word` spells. `kind` says what it is, for the error message."""
+    names = {simplified(name): name for name in valid}
+    if simplified(word) not in names:
         raise unknown(kind, word, names.values())
-    return found
+    return names[simplified(word)]
 
 
 def modality_key(name: str) -> str:
-    """One spelling for all the names of a modality."""
-    return _MODALITY_ALIASES.get(plain(name), plain(name))
+    """One spelling for all the names of a modality: 'Visual' and 'vision' both give 'image'."""
+    return _MODALITY_ALIASES.get(simplified(name), simplified(name))
 
 
 def match_modality(word: str, modalities: Iterable[str]) -> str:
+    """The one of `modalities` that `word` names."""
     names = {modality_key(name): name for name in modalities}
     if modality_key(word) not in names:
         raise unknown("modality", word, names.values())

@@ -10,8 +10,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, Callable
 
-from mmimpute_adapters.config_line import KEY, read_sweep
-from mmimpute_adapters.patching import moved, wrap
+from mmimpute_adapters.hosts.config_line import KEY, read_sweep
+from mmimpute_adapters.hosts.patching import moved, wrap
 
 PLACE = "directly under 'experiment:'"
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any, Callable, Iterator, Sequence
 
 from mmimpute import ImputationError, Settings
-from mmimpute_adapters.config_line import KEY
-from mmimpute_adapters.patching import require, wrap, wrapped
-from mmimpute_adapters.run import Run, Trial
+from mmimpute_adapters.hosts.config_line import KEY
+from mmimpute_adapters.hosts.patching import require, wrap, wrapped
+from mmimpute_adapters.hosts.run import Run, Trial
 
 from .folds import Folds
 from .naming import model_name
@@ -86,9 +86,7 @@ class Experiment:
         validation = result["val_results"][cutoff][metric] if validated else None
         settings = self.folds.settings
         test = result["test_results"][cutoff][metric]
-        self._run.record(
-            Trial(model, settings, f"{metric}@{cutoff}", validation, test, settings.method in ("drop", "none"))
-        )
+        self._run.record(Trial(model, settings, f"{metric}@{cutoff}", validation, test, not settings.fills))
 
 
 def _choose_items(original: Callable[..., Any], loader: Any, frames: Any, sides: Any = (), logger: Any = None) -> Any:

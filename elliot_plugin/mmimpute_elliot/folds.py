@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import random
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Callable, Sequence
 
@@ -11,14 +10,13 @@ import numpy as np
 import pandas as pd
 
 from mmimpute import ImputationError, Settings
-from mmimpute.catalogue import Catalogue
-from mmimpute.ids import id_key, positions
-from mmimpute.settings import ItemId
-from mmimpute_adapters import scratch
-from mmimpute_adapters.id_lists import with_lists_read
-from mmimpute_adapters.interactions import Interactions, distinct
+from mmimpute.toolkit import Action, Catalogue, ItemId, positions
+from mmimpute_adapters.files import scratch
+from mmimpute_adapters.files.id_lists import list_reader
+from mmimpute_adapters.files.interactions import Interactions, distinct
+from mmimpute_adapters.hosts.run import Run
 from mmimpute_adapters.layouts.elliot import feature_folders, feature_keys
-from mmimpute_adapters.run import Run
+from mmimpute_adapters.pipeline import Imputation
 
 from .overlay import Overlay
 
@@ -44,11 +42,11 @@ class Folds:
         every = pd.concat([frame[["userId", "itemId"]] for frame in _frames(frames)])
         pairs = Interactions.of("The data set", every["userId"], every["itemId"])
         self._items = pairs.item_ids
-        if self.settings.method == "none":
+        if self.settings.action is Action.NONE:
             return frames, sides
-        if self.settings.method == "drop":
+        if self.settings.action is Action.DROP:
             catalogue = pairs.catalogue(self._folders)
-            kept = self._run.impute(catalogue, self.settings, self._read(catalogue), _uncopied).kept
+            kept = self._run.impute(self._imputation(catalogue), _uncopied).kept
             if not kept[pairs.rows(catalogue.ids)].any():
                 raise ImputationError("No item has every modality, so drop leaves nothing. Impute them.")
 
@@ -74,7 +72,7 @@ class Folds:
 
     def attach_features(self, fold: Any) -> None:
         """Impute from this fold's training interactions, unless its overlay already holds this setting."""
-        if self.settings.method == "none":
+        if self.settings.action is Action.NONE:
             return
         if id(fold) not in self._overlays:
             self._overlays[id(fold)] = Overlay(fold, self._entries)
@@ -82,12 +80,12 @@ class Folds:
         if overlay.settings == self.settings:
             return
         catalogue = self._catalogue(fold)
-        if self.settings.method == "drop":
+        if self.settings.action is Action.DROP:
             features, imputed = catalogue.features, {}
         else:
             folds = [each for test_fold in self._data for each in test_fold]
             part = f"-fold{folds.index(fold)}" if len(folds) > 1 else ""
-            result = self._run.impute(catalogue, self.settings, self._read(catalogue), scratch.copy_of, part)
+            result = self._run.impute(self._imputation(catalogue), scratch.copy_of, part)
             features, imputed = result.features, result.missing
         overlay.write(self.settings, catalogue.ids, features, imputed, self._run.logger)
 
@@ -97,7 +95,7 @@ class Folds:
             self._overlays.popitem()[1].remove()
 
     def _selection(self) -> Settings | None:
-        return self.settings if self.settings.method in ("drop", "none") else None
+        return None if self.settings.fills else self.settings
 
     def _catalogue(self, fold: Any) -> Catalogue:
         """Only the last fold's is kept, so memory does not grow with the folds."""
@@ -112,19 +110,12 @@ class Folds:
             )
         return self._last[1]
 
-    def _read(self, catalogue: Catalogue) -> Settings:
-        """The settings with their lists read. An item with no file may be listed, yet not be in this fold."""
-        typed = self.settings
-        if not typed.missing:
-            return typed
-        named = [
-            (name, ids.replace("{0}", str(self._base.dataset)) if isinstance(ids, str) else ids)
-            for name, ids in typed.missing
-        ]
-        read = with_lists_read(replace(typed, missing=tuple(named)), self._list_folders, [*catalogue.ids, *self._items])
-        elsewhere = set(map(id_key, self._items)) - set(map(id_key, catalogue.ids))
-        lists = ((name, tuple(item for item in ids if id_key(item) not in elsewhere)) for name, ids in read.missing)
-        return replace(read, missing=tuple(lists))
+    def _imputation(self, catalogue: Catalogue) -> Imputation:
+        # An item with no file may be listed as missing, yet not be in this fold.
+        catalogue.other_ids = self._items
+        read = list_reader(self._list_folders, [*catalogue.ids, *self._items])
+        catalogue.read_list = lambda name: read(name.replace("{0}", str(self._base.dataset)))
+        return Imputation(catalogue, self.settings)
 
 
 def _uncopied(name: str, features: np.ndarray) -> np.ndarray:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from mmimpute import Settings
-from mmimpute_adapters.report import digest, slug
+from mmimpute.toolkit import Action
+from mmimpute_adapters.results.report import digest, slug
 
 # A file name has 255 bytes, and Elliot and TensorFlow add 51 to a checkpoint's.
 LONGEST = 204
@@ -11,7 +12,7 @@ LONGEST = 204
 
 def model_name(name: str, settings: Settings) -> str:
     """'VBPR_seed=42_...' becomes 'VBPR+ppr-alpha=0$3_seed=42_...'. A search's table is named by the first word."""
-    if settings.method == "none":
+    if settings.action is Action.NONE:
         return name
     first, separator, rest = name.partition("_")
     full = f"{first}+{slug(settings).replace('.', '$')}{separator}{rest}"

@@ -14,12 +14,11 @@ from typing import Any, Mapping, Sequence
 import numpy as np
 
 from mmimpute import Settings
-from mmimpute.ids import positions
-from mmimpute.settings import ItemId
-from mmimpute_adapters import scratch
-from mmimpute_adapters.item_folder import write_items
+from mmimpute.toolkit import ItemId, positions
+from mmimpute_adapters.files import scratch
+from mmimpute_adapters.files.item_folder import write_items
+from mmimpute_adapters.hosts.patching import require
 from mmimpute_adapters.layouts.elliot import feature_keys
-from mmimpute_adapters.patching import require
 
 
 class Overlay:

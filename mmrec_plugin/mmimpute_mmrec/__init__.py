@@ -8,8 +8,8 @@ from __future__ import annotations
 from types import ModuleType
 from typing import Any, Callable
 
-from mmimpute_adapters.config_line import KEY, read_sweep
-from mmimpute_adapters.patching import moved, wrap
+from mmimpute_adapters.hosts.config_line import KEY, read_sweep
+from mmimpute_adapters.hosts.patching import moved, wrap
 
 PLACE = "at the top level of overall.yaml, or of the data set's or the model's YAML"
 

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any, Callable, Sequence
 
 from mmimpute import ImputationError, Settings
-from mmimpute_adapters.config_line import KEY
-from mmimpute_adapters.patching import moved, require, wrap
-from mmimpute_adapters.report import slug
-from mmimpute_adapters.run import Run, Trial
+from mmimpute.toolkit import Action
+from mmimpute_adapters.hosts.config_line import KEY
+from mmimpute_adapters.hosts.patching import moved, require, wrap
+from mmimpute_adapters.hosts.run import Run, Trial
+from mmimpute_adapters.results.report import slug
 
 from .dropping import refuse_side_files, reload_loader
 from .overlay import Overlay
@@ -54,14 +55,14 @@ class Grid:
         if settings != self._settings:
             self._overlay.build(self._run, settings, loader.dataset)
             self._settings = settings
-            if settings.method == "drop" or self._splits:
+            if settings.action is Action.DROP or self._splits:
                 self._splits = type(loader.dataset)(self._config).split()
                 reload_loader(loader, self._splits[0])
             for key, folder in self._outputs.items():
                 self._config[key] = os.path.join(folder, slug(settings), "")
 
     def before_model(self, model: Any, loader: Any, *_: Any) -> None:
-        if any(settings.method == "drop" for settings in self._run.sweep):
+        if any(settings.action is Action.DROP for settings in self._run.sweep):
             refuse_side_files(type(model), self._config, self._overlay.side_files())
         # A script of the user's own may not have called `pretrain_setup`.
         self.start_point(loader)
@@ -76,7 +77,7 @@ class Grid:
         outcome = original(trainer, *args, **kwargs)
         metric = self._config["valid_metric"].lower()
         validation, test = (scores[metric] for scores in outcome[1:3])
-        dropping = self._settings.method == "drop"
+        dropping = self._settings.action is Action.DROP
         self._run.record(Trial(self._config["model"], self._settings, metric, validation, test, dropping))
         return outcome
 

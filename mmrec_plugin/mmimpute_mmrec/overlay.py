@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from mmimpute import ImputationError, Settings
-from mmimpute.catalogue import Catalogue, complete_items
-from mmimpute.names import modality_key
-from mmimpute_adapters import scratch, side_files
-from mmimpute_adapters.id_lists import with_lists_read
-from mmimpute_adapters.interactions import Interactions
+from mmimpute.toolkit import Action, Catalogue, modality_key
+from mmimpute_adapters.files import scratch, side_files
+from mmimpute_adapters.files.id_lists import list_reader
+from mmimpute_adapters.files.interactions import Interactions
+from mmimpute_adapters.files.matrix_file import copy_to_file
+from mmimpute_adapters.hosts.run import Run
 from mmimpute_adapters.layouts.dataset import names_in_copy, read_catalogue
-from mmimpute_adapters.matrix_file import copy_to_file
-from mmimpute_adapters.run import Run
+from mmimpute_adapters.pipeline import Imputation
 
 from .dropping import renumber
 
@@ -59,7 +59,8 @@ class Overlay:
     def build(self, run: Run, settings: Settings, training: Any) -> None:
         """Replace the last overlay with one for `settings`. `training` is MMRec's training split."""
         catalogue = self._catalogue = self._catalogue or self._read(training)
-        read = with_lists_read(settings, [self._folder, Path.cwd()], catalogue.ids)
+        catalogue.read_list = list_reader([self._folder, Path.cwd()], catalogue.ids)
+        imputation = Imputation(catalogue, settings)
         self.remove()
         self._root = scratch.make_folder()
         # MMRec joins data_path and the data set's name as strings, and the name may have several parts.
@@ -69,8 +70,8 @@ class Overlay:
         with scratch.writing(self._root):
             folder.mkdir(parents=True, exist_ok=True)
             rows: Any = slice(None)
-            if settings.method == "drop":
-                complete = complete_items(catalogue.signs(read))
+            if settings.action is Action.DROP:
+                complete = imputation.gaps.complete()
                 kept = renumber(self._inter, complete, folder / self._inter.name, self._config)
                 # The copier is given the complete items, some of which may have no interaction left.
                 rows = np.isin(np.flatnonzero(complete), kept)
@@ -78,7 +79,7 @@ class Overlay:
                 side_files.offer(self._inter, folder / self._inter.name)
                 for path in self.side_files():
                     side_files.offer(path, folder / path.relative_to(self._folder))
-            run.impute(catalogue, settings, read, lambda name, array: copy_to_file(folder / names[name], array[rows]))
+            run.impute(imputation, lambda name, array: copy_to_file(folder / names[name], array[rows]))
         self._config["data_path"], self._config["inter_file_name"] = data_path, self._inter.name
         for name, key in self._keys.items():
             self._config[key] = names[name]

@@ -9,10 +9,10 @@ import scipy.sparse as sp
 import yaml
 
 import mmimpute
+from mmimpute.config.parsing import parse
 from mmimpute.methods import METHODS
-from mmimpute.parsing import parse
-from mmimpute_adapters import scratch
 from mmimpute_adapters.cli.arguments import make_parser
+from mmimpute_adapters.files import scratch
 from support import ROOT, save_diffmm, save_mmssl, small, snapshot
 
 

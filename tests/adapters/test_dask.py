@@ -6,7 +6,8 @@ import signal
 import numpy as np
 import pytest
 
-from mmimpute import blocks, propagation, running
+from mmimpute import blocks, parallel
+from mmimpute.diffusion import routes
 from support import small
 
 distributed = pytest.importorskip("distributed")
@@ -15,10 +16,10 @@ distributed = pytest.importorskip("distributed")
 @pytest.mark.parametrize("kill", [False, True])
 def test_a_cluster_gives_the_threads_result(cli, shop, tmp_path, monkeypatch, kill):
     monkeypatch.setattr(blocks, "COLUMN_BLOCK", 1)
-    monkeypatch.setattr(propagation, "DENSE_CELLS", 0)
+    monkeypatch.setattr(routes, "DENSE_CELLS", 0)
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster, set_as_default=False) as client:
-        pids, passing = list(client.run(os.getpid).values()), running.progress
+        pids, passing = list(client.run(os.getpid).values()), parallel.progress
 
         def with_a_death(steps, total, label):
             for done, step in enumerate(passing(steps, total, label)):
@@ -26,10 +27,10 @@ def test_a_cluster_gives_the_threads_result(cli, shop, tmp_path, monkeypatch, ki
                     os.kill(pids.pop(), signal.SIGKILL)
                 yield step
 
-        monkeypatch.setattr(running, "progress", with_a_death)
+        monkeypatch.setattr(parallel, "progress", with_a_death)
         cli("impute", shop, "--out", tmp_path / "out", "--scheduler", cluster.scheduler_address)
         assert len(pids) == 2 - kill
         assert cluster.scheduler.n_tasks > 0
-    monkeypatch.setattr(running, "progress", passing)
+    monkeypatch.setattr(parallel, "progress", passing)
     for name, values in small().imputed().features.items():
         np.testing.assert_array_equal(np.load(tmp_path / "out" / f"{name}_feat.npy"), values)

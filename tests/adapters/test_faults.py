@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from mmimpute_adapters import scratch, side_files
+from mmimpute_adapters.files import scratch, side_files
 from support import small, snapshot
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
@@ -18,7 +18,9 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals"
 
 def python(code, tmp_path, *arguments):
     (tmp_path / "tmp").mkdir(exist_ok=True)
-    start = "import os, signal, sys; from mmimpute_adapters import scratch; from mmimpute_adapters.cli import main\n"
+    start = (
+        "import os, signal, sys; from mmimpute_adapters.files import scratch\nfrom mmimpute_adapters.cli import main\n"
+    )
     command = [sys.executable, "-c", start + code, *map(str, arguments)]
     return subprocess.run(command, env={**os.environ, "TMPDIR": str(tmp_path / "tmp")}, capture_output=True, text=True)
 

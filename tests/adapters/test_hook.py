@@ -5,8 +5,6 @@ import sys
 
 import pytest
 
-from mmimpute import running
-
 
 def python(*arguments, cwd=None, **variables):
     command = [sys.executable, *arguments]
@@ -43,11 +41,3 @@ def test_doctor(disable, status, words):
     done = python("-m", "mmimpute_adapters", "doctor", "--json", MMIMPUTE_DISABLE=disable)
     assert (done.returncode, json.loads(done.stdout)["active"]) == (status, not status)
     assert words in done.stdout
-
-
-def test_long_work_shows_progress(monkeypatch, capsys):
-    assert list(running.progress(range(3), 3, "graph")) == [0, 1, 2]
-    assert not capsys.readouterr().err
-    monkeypatch.setattr(running, "QUIET_SECONDS", -1)
-    assert list(running.progress(range(3), 3, "graph")) == [0, 1, 2]
-    assert "mmimpute: graph" in capsys.readouterr().err

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mmimpute import ImputationError
-from mmimpute_adapters.id_lists import read_ids
+from mmimpute_adapters.files.id_lists import read_ids
 from support import small
 
 TABLE = small().table

@@ -9,7 +9,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import mmimpute
-from mmimpute import propagation
+from mmimpute.diffusion import routes
 from reference import dense_adjacency, dense_impute, interactions
 
 CASES = [
@@ -24,7 +24,7 @@ CASES = [
 @pytest.mark.parametrize("route", ["chosen", "series", "dense rows"])
 def test_equations_11_to_14(keys, route, monkeypatch):
     if route != "chosen":
-        monkeypatch.setattr(propagation, "_worth_forming", lambda *_: route == "dense rows")
+        monkeypatch.setattr(routes, "_dense_rows_are_cheaper", lambda *_: route == "dense rows")
     for seed, (share, top_n) in enumerate([(0.05, 20), (0.3, 1), (0.5, 3), (0.85, 2), (0.85, 20)]):
         train, draws = interactions(seed), np.random.RandomState(seed)
         features = draws.uniform(-1, 1, (50, 40))
@@ -74,7 +74,7 @@ def test_every_column_keeps_the_tolerance_at_its_own_scale(graph, keys, hops, to
     features[draws.permutation(50)[:gaps]] = np.nan
     train, keys = HARD_GRAPHS[graph], {**keys, "hops": hops, "top_n": top_n, "center": center}
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(propagation, "_worth_forming", lambda *_: formed)
+        patch.setattr(routes, "_dense_rows_are_cheaper", lambda *_: formed)
         ours = mmimpute.impute(train, {"x": features}, detect="nan", **keys).features["x"]
     expected = dense_impute(train, features, **keys)
     assert (abs(ours - expected) <= 1e-4 * abs(expected).max(axis=0)).all()

@@ -11,17 +11,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mmimpute
-from mmimpute import blocks, graph, propagation, running
+from mmimpute import blocks, parallel
+from mmimpute.diffusion import routes
+from mmimpute.graph import top_n
 from mmimpute.methods import METHODS
 from support import small
 
 pytestmark = pytest.mark.filterwarnings("ignore:Zero rows")
 NO_TORCH = pytest.mark.skipif(importlib.util.find_spec("torch") is None, reason="torch is not installed")
-FILLING = {name: method for name, method in METHODS.items() if method.fill or method.kernel}
-GRAPH = [name for name, method in METHODS.items() if method.kernel]
-QUICK = [{"method": name} for name, method in FILLING.items() if not method.learned]
+GRAPH = [name for name, method in METHODS.items() if "variant" in method.parameters]
+QUICK = [{"method": name} for name, method in METHODS.items() if not method.trains]
 QUICK += [{"method": name, "variant": "released"} for name in GRAPH]
-LEARNED = [pytest.param({"method": name}, marks=NO_TORCH) for name, method in FILLING.items() if method.learned]
+LEARNED = [pytest.param({"method": name}, marks=NO_TORCH) for name, method in METHODS.items() if method.trains]
 every_method = pytest.mark.parametrize("method", QUICK + LEARNED, ids=lambda keys: "-".join(keys.values()))
 DATA = small()
 
@@ -81,7 +82,7 @@ def test_ordinary_oddities(method, oddity):
         "large float16": (np.sign(DATA.features["text"]) * 65504).astype("f2"),
     }.get(oddity, DATA.features["text"])
     train = {"extra rows": train[:, :100], "no edges": sp.identity(120)}.get(oddity, train)
-    keys = {"top_n": 500} if "top_n" in METHODS[method["method"]].keys else {}
+    keys = {"top_n": 500} if "top_n" in METHODS[method["method"]].parameters else {}
     result = mmimpute.impute(train, {"x": values, "other": other}, method, **keys)
     filled, missing = result.features["x"], result.missing["x"]
     assert filled.dtype.kind == "f" and np.isfinite(filled).all()
@@ -98,18 +99,18 @@ def test_renumbering_users_changes_nothing(method, seed):
 @given(method=st.sampled_from(QUICK), jobs=st.integers(2, 5), size=st.integers(3, 40), series=st.booleans())
 def test_threads_and_block_sizes_change_nothing(method, jobs, size, series):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(propagation, "DENSE_CELLS", 0 if series else 10**6)
+        patch.setattr(routes, "DENSE_CELLS", 0 if series else 10**6)
         usual = DATA.imputed(method).features
         for module, name, value in [
             (blocks, "COLUMN_BLOCK", size),
             (blocks, "COLUMN_BLOCK_CELLS", 120 * size),
             (blocks, "ROW_BLOCK_CELLS", 1024 * size),
-            (graph, "BLOCK_PAIRS", 100 * size),
+            (top_n, "BLOCK_PAIRS", 100 * size),
         ]:
             patch.setattr(module, name, value)
-        with running.workers(1):
+        with parallel.workers(1):
             alone = DATA.imputed(method).features
-        with running.workers(jobs):
+        with parallel.workers(jobs):
             np.testing.assert_equal(DATA.imputed(method).features, alone)
     for name, values in alone.items():
         # Sums are rounded in another order.

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mmimpute
-from mmimpute import graph as graph_module
-from mmimpute.catalogue import Catalogue
-from mmimpute.graph import Graph
+from mmimpute.data.catalogue import Catalogue
+from mmimpute.graph import Graph, neighbours
+from mmimpute.graph import top_n as top_n_module
 from mmimpute.methods.fusion.neighbours import Neighbours
 from reference import dense_adjacency, interactions
 
@@ -35,8 +35,8 @@ def test_setting_users_aside_changes_no_neighbour(seed, top_n, aside):
     items, among = np.flatnonzero(draws.rand(50) < 0.5), draws.rand(50) < 0.7
     weighted = Neighbours(graph_of(train), among, 0.5).strongest(items, top_n).toarray()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(graph_module, "heavy_users", lambda *_: np.array(sorted(aside)))
-        patch.setattr(graph_module, "BLOCK_PAIRS", 200)
+        patch.setattr(neighbours, "heavy_users", lambda *_: np.array(sorted(aside)))
+        patch.setattr(top_n_module, "BLOCK_PAIRS", 200)
         graph, expected = graph_of(train), dense_adjacency(train, top_n)
         np.testing.assert_array_equal(graph.adjacency(top_n, items)[items].toarray(), expected[items])
         np.testing.assert_array_equal(graph.adjacency(top_n).toarray(), expected)
@@ -52,12 +52,11 @@ def test_long_rows_beside_short_and_empty_ones(top_n):
     np.testing.assert_array_equal(graph_of(train).adjacency(top_n).toarray(), dense_adjacency(train, top_n))
 
 
-def test_an_expected_graph_is_built_once(monkeypatch):
+def test_a_part_of_the_graph_is_cut_from_the_whole(monkeypatch):
     graph, depths = graph_of(interactions(0)), []
     build = graph.top_products
     monkeypatch.setattr(graph, "top_products", lambda *arguments: depths.append(arguments[2]) or build(*arguments))
-    graph.expect(5)
-    part, whole = graph.adjacency(4, np.array([1, 2])), graph.adjacency(5)
+    whole, part = graph.adjacency(5), graph.adjacency(4, np.array([1, 2]))
     assert depths == [5]
     assert (part[1].nnz, whole[1].nnz) == (4, 5)
 

@@ -6,9 +6,10 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mmimpute import ImputationError, Settings
+from mmimpute import ImputationError
+from mmimpute.config.parsing import parse
+from mmimpute.config.shared_keys import SHARED_KEYS
 from mmimpute.methods import METHODS
-from mmimpute.parsing import READERS, parse
 
 
 def read(text):
@@ -18,38 +19,44 @@ def read(text):
 @pytest.mark.parametrize(
     "text, expected",
     [
-        *((word, [Settings("none")]) for word in ["none", "off", "false", "", "''", "[]", "{}", "OFF", "None"]),
-        ("[GlobalMean, NeighMean, feat_prop]", [Settings("mean"), Settings("neigh_mean"), Settings("multi_hop")]),
+        *((word, ["none"]) for word in ["none", "off", "false", "", "''", "[]", "{}", "OFF", "None"]),
+        ("[GlobalMean, NeighMean, feat_prop]", ["mean", "neigh_mean", "multi_hop"]),
+        ("[PersPageRank, pers_page_rank, AutoEnc, gae]", ["ppr", "autoencoder", "graph_autoencoder"]),
         (
-            "[PersPageRank, pers_page_rank, AutoEnc, gae]",
-            [Settings(m) for m in ("ppr", "autoencoder", "graph_autoencoder")],
-        ),
-        ("{Method: HEAT, top-N: '30', time: 1e-3, center: no}", [Settings("heat", 30, time=0.001, center=False)]),
-        (
-            "{method: heat, variant: released}",
-            [Settings("heat", time=5.0, alpha=0.1, center=False, variant="released")],
+            "{Method: HEAT, top-N: '30', time: 1e-3, center: no}",
+            ["{method: heat, top_n: 30, center: false, time: 0.001}"],
         ),
         (
             "{method: [mean, ppr], alpha: [0.2, 0.3]}",
-            [Settings("mean"), Settings("ppr", alpha=0.2), Settings("ppr", alpha=0.3)],
+            ["mean", "{method: ppr, alpha: 0.2}", "{method: ppr, alpha: 0.3}"],
         ),
         (
             "{method: mean, simulate: {Visual: [0.1, 0.5]}, seed: 3}",
-            [Settings("mean", simulate=(("image", s),), seed=3) for s in (0.1, 0.5)],
+            [f"{{method: mean, simulate: {{image: {share}}}, seed: 3}}" for share in (0.1, 0.5)],
         ),
         (
             "{method: mean, detect: [lists, NaN], missing: {text: 4}}",
-            [Settings("mean", missing=(("text", (4,)),), detect=("nan", "lists"))],
+            ["{method: mean, missing: {text: [4]}, detect: [nan, lists]}"],
         ),
+        ("{method: Truth, simulate: 0.1, seed: Host}", ["{method: truth, simulate: 0.1, seed: host}"]),
+        ("{method: [drop, heat], save: kept}", ["drop", "{method: heat, save: kept}"]),
     ],
 )
 def test_spellings(text, expected):
-    assert read(text) == expected
+    assert [str(settings) for settings in read(text)] == expected
+
+
+def test_the_released_variant_has_its_own_defaults():
+    heat, ppr = read("{method: [heat, ppr], variant: released}")
+    assert heat.parameters == {"top_n": 20, "variant": "released", "hops": 10, "time": 5.0}
+    assert ppr.parameters["alpha"] == 0.1
 
 
 def test_the_papers_grid_is_one_line():
     grid = read("{method: heat, top_n: 10..100 by 10, hops: 1..20}")
-    assert [(each.top_n, each.hops) for each in grid] == [(n, t) for n in range(10, 101, 10) for t in range(1, 21)]
+    assert [(each.parameters["top_n"], each.parameters["hops"]) for each in grid] == [
+        (n, t) for n in range(10, 101, 10) for t in range(1, 21)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -85,15 +92,18 @@ def test_mistakes(text, message):
         read(text)
 
 
-WORDS = st.sampled_from([*METHODS, *READERS, "released", "text", "nan", "1..3", "0.5", "a: b", "no"])
+KEYS = [*SHARED_KEYS, *dict.fromkeys(key for method in METHODS.values() for key in method.parameters)]
+WORDS = st.sampled_from(
+    [*METHODS, *KEYS, "drop", "truth", "host", "released", "text", "nan", "1..3", "0.5", "a: b", "no"]
+)
 SCALARS = st.one_of(WORDS, st.none(), st.booleans(), st.integers(), st.floats(), st.text(), st.dates(), st.binary())
 VALUES = st.recursive(
     SCALARS, lambda v: st.lists(v, max_size=3) | st.dictionaries(SCALARS, v, max_size=3), max_leaves=6
 )
 MAPPINGS = st.builds(
     lambda method, keys: {**keys, "method": method},
-    st.sampled_from(list(METHODS)),
-    st.dictionaries(st.sampled_from(list(READERS)), VALUES | st.floats(0, 1) | st.integers(1, 9), max_size=2),
+    st.sampled_from([*METHODS, "truth", "drop", "none"]),
+    st.dictionaries(st.sampled_from(KEYS), VALUES | st.floats(0, 1) | st.integers(1, 9), max_size=2),
 )
 
 

@@ -2,27 +2,19 @@
 
 from __future__ import annotations
 
-import gc
 import importlib
 import logging
 import sys
 from typing import Sequence
 
-from .arguments import make_parser
+from .arguments import WITHOUT_CORE, parse_arguments
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = make_parser().parse_args(argv)
-    module = f"{__name__}.{args.command}"
-    if args.command in ("run", "doctor"):
-        # The host is to find its process as Python would leave it, and `doctor` must work in a broken one.
-        return importlib.import_module(module).main(args)
-
-    # Imports leave no garbage, yet searching their objects for it, now and at exit, takes a tenth of a short run.
-    gc.disable()
-    command = importlib.import_module(module).main
-    gc.freeze()
-    gc.enable()
+    args = parse_arguments(sys.argv[1:] if argv is None else argv)
+    command = importlib.import_module(f"{__name__}.{args.command}").main
+    if args.command in WITHOUT_CORE:
+        return command(args)
 
     from mmimpute import ImputationError
 

@@ -3,31 +3,55 @@
 from __future__ import annotations
 
 import argparse
+import re
 from pathlib import Path
-from typing import Any
+from typing import Any, Mapping, Sequence
 
-SETTINGS = {
-    "top_n": "neighbours kept for each item (default 20)",
-    "hops": "rounds of propagation (default 10)",
-    "time": "heat's diffusion time (default 1.0)",
-    "alpha": "PageRank's restart probability (default 0.5)",
-    "center": "propagate deviations from the mean: true or false (default true)",
-    "variant": "paper, or released for the authors' code (default paper)",
-    "detect": "the signs that count as missing: nan,zeros,mean_fill,lists (default all)",
+# Help for the keys that all methods share. The methods declare the others themselves.
+SHARED_KEYS = {
+    "detect": "the reasons for which a row counts as missing, such as nan,zeros (default all)",
     "simulate": "a share of the observed items to hide first: 0.3, or '{text: 0.5}'",
     "seed": "for random, simulate and the autoencoders (default 0)",
 }
-METHODS = "zeros, random, mean, neigh_mean, multi_hop, ppr, heat, fusion, autoencoder, graph_autoencoder"
+# These never load the core: a host is to find its process as Python leaves it, and `doctor` must work in a broken one.
+WITHOUT_CORE = ("run", "doctor")
 
 
-def make_parser() -> argparse.ArgumentParser:
+def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
+    """The parsed command line. Its `keys` hold the options that are keys of the config line."""
+    parser = make_parser(with_methods=not (argv and argv[0] in WITHOUT_CORE))
+    args, unknown = parser.parse_known_args(argv)
+    if hasattr(args, "method"):
+        # A user's method has parameters that are not known until it is loaded, which the core's parser then checks.
+        for option in dict.fromkeys(word.partition("=")[0] for word in unknown if re.match("--[a-zA-Z]", word)):
+            args.subparser.add_argument(option, dest=f"key:{option[2:]}")
+    args = parser.parse_args(argv)
+    args.keys = {name[4:]: value for name, value in vars(args).items() if name.startswith("key:") and value is not None}
+    return args
+
+
+def _methods_help() -> tuple[str, dict[str, str]]:
+    """The names of our methods, and the help for each of their parameters."""
+    from mmimpute.toolkit import METHODS
+
+    declared = (pair for method in METHODS.values() for pair in method.parameters.items())
+    keys = {name: f"{each.help} (default {str(each.default).lower()})" for name, each in declared}
+    return f"{', '.join(METHODS)}, or your own as FILE.py:FUNCTION, whose parameters are then options too", keys
+
+
+def make_parser(with_methods: bool = True) -> argparse.ArgumentParser:
+    methods, method_keys = _methods_help() if with_methods else ("", {})
     parser = argparse.ArgumentParser(
         prog="mmimpute", description="Fill missing item features from the graph of the training interactions."
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, summary: str, example: str) -> argparse.ArgumentParser:
-        sub = commands.add_parser(name, help=summary, description=summary, epilog=f"Example: mmimpute {example}")
+        # An abbreviation such as --h for --hops could swallow a parameter of a user's method.
+        sub = commands.add_parser(
+            name, help=summary, description=summary, epilog=f"Example: mmimpute {example}", allow_abbrev=False
+        )
+        sub.set_defaults(subparser=sub)
         if name != "run":
             sub.add_argument("--json", action="store_true", help="print the result as JSON")
         return sub
@@ -35,15 +59,15 @@ def make_parser() -> argparse.ArgumentParser:
     inspect = command(
         "inspect", "Show what a data set lacks, and how well its graph suits imputation.", "inspect data/baby"
     )
-    _add_dataset(inspect, ["top_n", "detect"])
+    _add_dataset(inspect, {"top_n": method_keys.get("top_n", ""), "detect": SHARED_KEYS["detect"]})
 
     impute = command(
         "impute",
         "Write a complete copy of a data set, in its own layout.",
         "impute data/baby --out filled/baby",
     )
-    _add_dataset(impute, list(SETTINGS))
-    impute.add_argument("--method", default="heat", help=f"{METHODS}; or a whole YAML value (default heat)")
+    _add_dataset(impute, {**method_keys, **SHARED_KEYS})
+    impute.add_argument("--method", default="heat", help=f"{methods}; or a whole YAML value (default heat)")
     impute.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to make")
     impute.add_argument("--force", action="store_true", help="replace DIR if it exists")
     impute.add_argument("--scheduler", metavar="ADDRESS", help="run the blocks on this Dask cluster")
@@ -53,8 +77,8 @@ def make_parser() -> argparse.ArgumentParser:
         "Rank settings by how well they bring back hidden rows. Settings take lists (10,20) and ranges (1..20).",
         "evaluate data/baby --method heat --top-n 10,20,50 --hops 1..10",
     )
-    _add_dataset(evaluate, [key for key in SETTINGS if key not in ("simulate", "seed")])
-    evaluate.add_argument("--method", help=f"any of {METHODS} (default all but the autoencoders)")
+    _add_dataset(evaluate, {**method_keys, "detect": SHARED_KEYS["detect"]})
+    evaluate.add_argument("--method", help=f"any of {methods} (default all but the autoencoders)")
     evaluate.add_argument("--hide", default="0.3", help="shares of the observed rows to hide (default 0.3)")
     evaluate.add_argument("--seeds", default="3", help="how many times to hide and score (default 3)")
     evaluate.add_argument("--plot", type=Path, metavar="FILE", help="draw the scores (needs matplotlib)")
@@ -68,7 +92,7 @@ def make_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _add_dataset(parser: argparse.ArgumentParser, settings: list[str]) -> None:
+def _add_dataset(parser: argparse.ArgumentParser, keys: Mapping[str, str]) -> None:
     parser.add_argument(
         "dataset",
         nargs="?",
@@ -81,5 +105,5 @@ def _add_dataset(parser: argparse.ArgumentParser, settings: list[str]) -> None:
     parser.add_argument("--features", metavar="NAME=PATH", help="a .npy matrix or a folder of ID.npy", **many)
     parser.add_argument("--missing", metavar="NAME=FILE", help="ids of more items that lack NAME", **many)
     parser.add_argument("--jobs", type=int, metavar="N", help="threads (default: the CPUs allowed, up to 16)")
-    for key in settings:
-        parser.add_argument(f"--{key.replace('_', '-')}", metavar="VALUE", help=SETTINGS[key])
+    for key, text in keys.items():
+        parser.add_argument(f"--{key.replace('_', '-')}", dest=f"key:{key}", metavar="VALUE", help=text)

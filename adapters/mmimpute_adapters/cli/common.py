@@ -10,14 +10,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Iterator
 
-from mmimpute import ImputationError, Settings, running
-from mmimpute.catalogue import Catalogue
-from mmimpute.parsing import with_keys
+from mmimpute import ImputationError, toolkit
+from mmimpute.toolkit import Catalogue, with_keys
 
-from ..id_lists import with_lists_read
+from ..files.id_lists import list_reader
 from ..layouts import open_dataset, open_files
-from ..layouts.dataset import Dataset
-from .arguments import SETTINGS
+from ..layouts.dataset import Dataset, read_catalogue
 
 LOG = logging.getLogger("mmimpute")
 LOG.setLevel(logging.INFO)
@@ -38,15 +36,17 @@ def dataset_of(args: Namespace) -> Dataset:
 
 def imputation_of(args: Namespace, method: Any) -> list[Any]:
     """The `imputation` value that the options spell."""
-    keys = {key: _yaml(getattr(args, key)) for key in SETTINGS if getattr(args, key, None) is not None}
+    keys = {key: _yaml(value) for key, value in args.keys.items()}
     if args.missing:
         keys["missing"] = _pairs("--missing", args.missing)
     return with_keys(_yaml(method), keys)
 
 
-def lists_read(settings: Settings, dataset: Dataset, catalogue: Catalogue) -> Settings:
+def catalogue_of(dataset: Dataset) -> Catalogue:
+    catalogue = read_catalogue(dataset.interactions, dataset.features)
     source = dataset.inputs[0]
-    return with_lists_read(settings, [Path.cwd(), source if source.is_dir() else source.parent], catalogue.ids)
+    catalogue.read_list = list_reader([Path.cwd(), source if source.is_dir() else source.parent], catalogue.ids)
+    return catalogue
 
 
 def show(args: Namespace, data: Any, text: str) -> int:
@@ -67,7 +67,7 @@ def workers(args: Namespace) -> Iterator[None]:
     if jobs is not None and jobs < 1:
         raise ImputationError(f"--jobs must be 1 or more, not {jobs}.")
     if address is None:
-        with running.workers(jobs):
+        with toolkit.workers(jobs):
             yield
         return
     distributed = optional("distributed", "--scheduler")
@@ -75,7 +75,7 @@ def workers(args: Namespace) -> Iterator[None]:
         client = distributed.Client(address, timeout=10)
     except (OSError, ValueError) as error:
         raise ImputationError(f"No Dask scheduler answers at {address} ({error}). Check the address.") from error
-    with client, running.workers(jobs, dask=True):
+    with client, toolkit.workers(jobs, dask=True):
         yield
 
 

@@ -9,9 +9,9 @@ from typing import Any, Mapping
 import numpy as np
 
 from mmimpute import ImputationError, evaluate
-from mmimpute.synthetic import make_catalogue
+from mmimpute.toolkit import make_catalogue
 
-from ..scratch import whole_folder
+from ..files.scratch import whole_folder
 from .common import show
 from .evaluate import present
 

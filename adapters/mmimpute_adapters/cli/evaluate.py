@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from argparse import Namespace
 from collections import defaultdict
-from dataclasses import replace
 from typing import Any, Sequence
 
 from mmimpute import Score, Settings
-from mmimpute.parsing import parse, parse_hiding
-from mmimpute.ranking import QUICK_METHODS, rank
+from mmimpute.toolkit import QUICK_METHODS, parse, parse_hiding, rank
 
-from ..layouts.dataset import read_catalogue
-from ..report import table
+from ..files import scratch
+from ..results.report import table
 from . import plots
-from .common import dataset_of, imputation_of, lists_read, show
+from .common import catalogue_of, dataset_of, imputation_of, show
 
 SHOWN = 20
 
@@ -25,9 +23,7 @@ def main(args: Namespace) -> int:
     if args.plot:
         plots.check(args.plot)
     dataset = dataset_of(args)
-    catalogue = read_catalogue(dataset.interactions, dataset.features)
-    typed = {lists_read(settings, dataset, catalogue): settings for settings in sweep}
-    scores = [replace(score, settings=typed[score.settings]) for score in rank(catalogue, list(typed), shares, seeds)]
+    scores = rank(catalogue_of(dataset), sweep, shares, seeds, scratch.copy_of)
     data, text = present(scores)
     show(args, {**data, "notes": list(dataset.notes)}, text)
     if args.plot:

@@ -8,28 +8,32 @@ from pathlib import Path
 import numpy as np
 
 from mmimpute import ImputationError
-from mmimpute.parsing import parse_one
+from mmimpute.toolkit import parse_one
 
-from .. import scratch, side_files
-from ..item_folder import write_items
+from ..files import scratch, side_files
+from ..files.item_folder import write_items
+from ..files.matrix_file import copy_to_file
 from ..layouts import REPORT
-from ..layouts.dataset import Dataset, names_in_copy, read_catalogue
-from ..matrix_file import copy_to_file
-from ..report import fill_and_report, log_report, write_report
-from .common import LOG, dataset_of, imputation_of, lists_read, show
+from ..layouts.dataset import Dataset, names_in_copy
+from ..pipeline import Imputation
+from ..results.report import log_report, write_report
+from .common import LOG, catalogue_of, dataset_of, imputation_of, show
 
 
 def main(args: Namespace) -> int:
-    typed = parse_one(imputation_of(args, args.method))
-    if typed.method in ("drop", "none"):
-        raise ImputationError(f"{typed.method} fills nothing, so it makes no complete copy. Use it in a host's config.")
+    settings = parse_one(imputation_of(args, args.method))
+    if settings.save:
+        raise ImputationError("'save' keeps the features of a host's run. Here, --out names the folder.")
+    if not settings.fills:
+        raise ImputationError(
+            f"{settings.method} fills nothing, so it makes no complete copy. Use it in a host's config."
+        )
     dataset = dataset_of(args)
-    typed.check(dataset.features)
+    settings.check(dataset.features)
     out = args.out.resolve()
     _check_destination(out, dataset, args.force)
-    catalogue = read_catalogue(dataset.interactions, dataset.features)
-    settings = lists_read(typed, dataset, catalogue)
-    catalogue.signs(settings)  # any fault in the input is to come before anything is written
+    catalogue = catalogue_of(dataset)
+    imputation = Imputation(catalogue, settings)
     names = names_in_copy(dataset.features)
 
     with scratch.whole_folder(out) as folder:
@@ -38,7 +42,7 @@ def main(args: Namespace) -> int:
             # Per-item files were read into an array of our own, which is filled in place.
             return features if dataset.features[name].is_dir() else copy_to_file(folder / names[name], features)
 
-        result, report = fill_and_report(catalogue, typed, settings, copy)
+        result, report = imputation.fill(copy)
         for name, path in dataset.features.items():
             if path.is_dir():
                 files = map(dataset.interactions.folder(path).name_of, catalogue.ids)
@@ -49,9 +53,9 @@ def main(args: Namespace) -> int:
             (folder / name).write_text(text, "utf-8")
         report["notes"] = list(dataset.notes)
         write_report(folder / REPORT, report)
-    log_report(LOG, report)
+    log_report(LOG, report, settings.warning)
     filled = ", ".join(f"{each['missing']:,} {name}" for name, each in report["modalities"].items())
-    return show(args, report, f"Wrote {args.out}, with rows imputed by {typed}: {filled}.")
+    return show(args, report, f"Wrote {args.out}, with rows imputed by {settings}: {filled}.")
 
 
 def _check_destination(out: Path, dataset: Dataset, force: bool) -> None:

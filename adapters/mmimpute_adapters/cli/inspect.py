@@ -7,23 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from mmimpute.catalogue import complete_items, counts, union
-from mmimpute.parsing import parse
-from mmimpute.scores import homophilies
+from mmimpute.toolkit import homophilies, parse
 
-from ..layouts.dataset import read_catalogue
-from ..report import signs_text, table
-from .common import dataset_of, imputation_of, lists_read, show
+from ..pipeline import Imputation
+from ..results.report import signs_text, table
+from .common import catalogue_of, dataset_of, imputation_of, show
 
 
 def main(args: Namespace) -> int:
     sweep = parse(imputation_of(args, "neigh_mean"))
     dataset = dataset_of(args)
-    catalogue = read_catalogue(dataset.interactions, dataset.features)
-    settings = lists_read(sweep[0], dataset, catalogue)
-    signs = catalogue.signs(settings)
-    complete = complete_items(signs)
-    homophily = homophilies(catalogue, [settings, *sweep])
+    catalogue = catalogue_of(dataset)
+    gaps = Imputation(catalogue, sweep[0]).gaps
+    complete = gaps.complete()
+    homophily = homophilies(catalogue, gaps, [settings.parameters["top_n"] for settings in sweep])
     alone = np.diff(catalogue.graph.adjacency(1).indptr) == 0
     pairs, rows = dataset.interactions, dataset.interactions.rows(catalogue.ids)
 
@@ -46,12 +43,12 @@ def main(args: Namespace) -> int:
         "modalities": {
             name: {
                 "shape": catalogue.features[name].shape[1:],
-                "missing": int(union(masks).sum()),
-                "signs": counts(masks),
-                "missing_with_no_neighbour": int((union(masks) & alone).sum()),
+                "missing": int(gaps.missing(name).sum()),
+                "signs": gaps.counts(name),
+                "missing_with_no_neighbour": int((gaps.missing(name) & alone).sum()),
                 "homophily": homophily[name],
             }
-            for name, masks in signs.items()
+            for name in catalogue.features
         },
     }
     return show(args, found, _text(found))

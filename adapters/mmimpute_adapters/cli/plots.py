@@ -10,7 +10,7 @@ import numpy as np
 
 from mmimpute import ImputationError, Score
 
-from ..scratch import writing
+from ..files.scratch import writing
 from .common import optional
 
 FORMATS = (".png", ".svg", ".pdf")
@@ -53,16 +53,18 @@ def _grid(scores: Sequence[Score]) -> list[Score]:
     """At the lowest share, the best family of settings that differ only in top_n and hops."""
     families: dict[object, list[Score]] = {}
     for score in scores:
-        if score.hide == scores[0].hide and "hops" in score.settings.used_keys():
-            families.setdefault(replace(score.settings, top_n=1, hops=1), []).append(score)
+        if score.hide == scores[0].hide and {"top_n", "hops"} <= set(score.settings.parameters):
+            others = {**score.settings.parameters, "top_n": 1, "hops": 1}
+            families.setdefault(replace(score.settings, parameters=others), []).append(score)
     return next((family for family in families.values() if len(family) > 1), [])
 
 
 def _heat_map(figure: Any, axes: Any, grid: Sequence[Score]) -> None:
-    top_ns, hops = (sorted({getattr(score.settings, key) for score in grid}) for key in ("top_n", "hops"))
+    top_ns, hops = (sorted({score.settings.parameters[key] for score in grid}) for key in ("top_n", "hops"))
     values = np.full((len(top_ns), len(hops)), np.nan)
     for score in grid:
-        values[top_ns.index(score.settings.top_n), hops.index(score.settings.hops)] = score.agreement
+        point = score.settings.parameters
+        values[top_ns.index(point["top_n"]), hops.index(point["hops"])] = score.agreement
     figure.colorbar(axes.imshow(values, origin="lower", aspect="auto"), ax=axes, label="agreement")
     axes.set(xticks=range(len(hops)), xticklabels=hops, yticks=range(len(top_ns)), yticklabels=top_ns)
     axes.set(xlabel="hops", ylabel="top_n", title=f"{grid[0].settings.method}, {grid[0].hide:.0%} hidden")

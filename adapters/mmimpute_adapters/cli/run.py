@@ -7,7 +7,7 @@ import sys
 from argparse import Namespace
 
 from .. import hook
-from ..patching import stop
+from ..hosts.patching import stop
 
 
 def main(args: Namespace) -> int:

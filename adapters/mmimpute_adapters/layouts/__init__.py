@@ -7,9 +7,9 @@ from typing import Mapping
 
 from mmimpute import ImputationError
 
-from ..interactions import Interactions
-from ..side_files import side_files
-from ..tables import read_interactions
+from ..files.interactions import Interactions
+from ..files.side_files import side_files
+from ..files.tables import read_interactions
 from . import diffmm, elliot, mmssl
 from .dataset import MISSED_IMAGES, Dataset, feature_files
 

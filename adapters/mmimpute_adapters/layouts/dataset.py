@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Mapping, Sequence
 
 from mmimpute import ImputationError
-from mmimpute.catalogue import Catalogue
-from mmimpute.names import modality_key
+from mmimpute.toolkit import Catalogue, modality_key
 
-from ..id_lists import read_ids
-from ..interactions import Interactions
+from ..files.id_lists import read_ids
+from ..files.interactions import Interactions
 
 # MMRec's preprocessing lists here the items whose image it replaced with the mean.
 MISSED_IMAGES = "missed_img_itemIDs.csv"

@@ -11,7 +11,7 @@ import numpy as np
 
 from mmimpute import ImputationError
 
-from ..interactions import Interactions
+from ..files.interactions import Interactions
 
 TRAIN = "trnMat.pkl"
 

@@ -9,9 +9,9 @@ from typing import Any, Iterable, Mapping
 
 from mmimpute import ImputationError
 
-from ..config_line import KEY
-from ..interactions import Interactions
-from ..tables import read_columns, text_file
+from ..files.interactions import Interactions
+from ..files.tables import read_columns, text_file
+from ..hosts.config_line import KEY
 from .dataset import Dataset, names_in_copy
 
 # For each of Elliot's feature loaders, its keys and the modality that each names.

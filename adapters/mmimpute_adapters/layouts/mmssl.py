@@ -9,8 +9,8 @@ import numpy as np
 
 from mmimpute import ImputationError
 
-from ..interactions import Interactions
-from ..tables import text_file
+from ..files.interactions import Interactions
+from ..files.tables import text_file
 
 TRAIN = "train.json"
 

@@ -10,7 +10,7 @@ import torch
 from torch.nn import functional
 
 from ..blocks import slices
-from ..running import progress
+from ..parallel import progress
 
 MAX_EPOCHS = 1000
 PATIENCE = 5

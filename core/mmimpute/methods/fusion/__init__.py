@@ -5,20 +5,19 @@ docs/fusion.md explains each step.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Sequence
+from typing import Sequence
 
 import numpy as np
 
 from ...blocks import column_blocks, slices
+from ...data.modality import Modality
 from ...graph import Graph
-from ...modality import Fill, Modality
-from ...running import run_blocks
+from ...parallel import run_blocks
+from ..contract import Blocks, declare
+from ..task import Task
 from .neighbours import Neighbours, consensus, squared, through_users
 from .regression import blend, likeness, lookalikes, ridge
 from .space import Space, evenly, lengths, unit
-
-if TYPE_CHECKING:
-    from ...settings import Settings
 
 RANK = 512
 # Observed items to fit on, and missing items to estimate at a time. Together they bound memory.
@@ -34,7 +33,9 @@ DETAIL_NEIGHBOURS = 50
 SHORTEST, LONGEST = 0.8, 2.0
 
 
-def fusion(target: Modality, others: Sequence[Modality], graph: Graph, settings: Settings) -> Fill:
+@declare(uses_seed=False, modalities_at_once=True)
+def fusion(task: Task) -> Blocks:
+    target, others, graph = task.modality, task.other_modalities, task.item_graph
     missing = np.flatnonzero(target.missing)
     space = Space(target, RANK)
     vectors = space.coordinates(np.arange(graph.n_items))

@@ -7,7 +7,7 @@ import scipy.sparse as sp
 
 from ...blocks import column_blocks, row_blocks
 from ...graph import Graph
-from ...running import run_blocks
+from ...parallel import run_blocks
 from .space import lengths
 
 # Weights are whole numbers, so that ties never depend on the order of users. A lone user's is this many.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ...blocks import row_blocks
-from ...modality import Modality
+from ...data.modality import Modality
 
 # Rows that the principal directions are drawn from.
 SAMPLE = 3000

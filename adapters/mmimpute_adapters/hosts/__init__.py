@@ -1,0 +1,1 @@
+"""What every host plugin uses: reading the line, patching the host, and running a sweep."""

@@ -1,0 +1,1 @@
+"""What a run leaves behind: reports, rows of results, and the tables and plots made from them."""

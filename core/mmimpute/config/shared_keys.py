@@ -1,0 +1,76 @@
+"""Reading the keys that all methods share. Each reader returns the values that a sweep runs through."""
+
+from __future__ import annotations
+
+import itertools
+from typing import Any, Callable, Mapping
+
+from ..data.ids import ItemId
+from ..errors import ImputationError
+from ..names import match, modality_key, simplified
+from ..parameters import Parameter, as_list, each_value, invalid, limited, scalar
+from .settings import DETECTORS, HOST_SEED
+
+_SHARE = Parameter.number(0.0, "", lambda share: 0 <= share < 1, "a share from 0 to below 1, such as 0.3")
+_SEED_NUMBER = Parameter.whole(0, "", 0, 2**32 - 1)
+
+
+def _missing(key: str, given: Any) -> list[Any]:
+    by_modality = _by_modality(key, given or {})
+    return [tuple((name, _ids_or_file(key, ids)) for name, ids in by_modality.items())]
+
+
+def _ids_or_file(key: str, given: Any) -> str | tuple[ItemId, ...]:
+    if isinstance(given, str) or hasattr(given, "__fspath__"):
+        return str(given)
+    return () if given is None else tuple(_item_id(key, each) for each in as_list(given))
+
+
+def _item_id(key: str, given: Any) -> ItemId:
+    value = given.item() if hasattr(given, "item") else given
+    if isinstance(value, str):
+        return value
+    is_whole = isinstance(value, int) or (isinstance(value, float) and value.is_integer())
+    if isinstance(value, bool) or not is_whole:
+        raise invalid(key, value, "item ids (whole numbers or names) or a file of them")
+    return int(value)
+
+
+def _detect(key: str, given: Any) -> list[Any]:
+    chosen = {match("sign", scalar(key, word), [*DETECTORS, "all"]) for word in each_value(given)}
+    return [tuple(name for name in DETECTORS if name in chosen or "all" in chosen)]
+
+
+def _simulate(key: str, given: Any) -> list[Any]:
+    if not isinstance(given, Mapping):
+        return _SHARE.read(key, given)
+    axes = {name: _SHARE.read(key, shares) for name, shares in _by_modality(key, given).items()}
+    return limited(tuple(zip(axes, point)) or 0.0 for point in itertools.product(*axes.values()))
+
+
+def _seed(key: str, value: Any) -> int | str:
+    return HOST_SEED if simplified(scalar(key, value)) == HOST_SEED else _SEED_NUMBER.convert(key, value)
+
+
+def _save(key: str, given: Any) -> list[Any]:
+    if not (isinstance(given, str) or hasattr(given, "__fspath__")) or not str(given).strip():
+        raise invalid(key, given, "the name of one folder")
+    return [str(given)]
+
+
+def _by_modality(key: str, given: Any) -> dict[str, Any]:
+    if not isinstance(given, Mapping):
+        raise invalid(key, given, "given for each modality, as in {text: ...}")
+    named = {modality_key(name): each for name, each in given.items()}
+    if len(named) < len(given):
+        raise ImputationError(f"'{key}' names one modality twice among {list(given)}. Remove one.")
+    return {name: named[name] for name in sorted(named)}
+
+
+SHARED_KEYS: dict[str, Callable[[str, Any], list[Any]]] = {
+    "missing": _missing,
+    "detect": _detect,
+    "simulate": _simulate,
+    "seed": Parameter(0, "", _seed).read,
+    "save": _save,
+}

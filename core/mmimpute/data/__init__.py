@@ -1,0 +1,1 @@
+"""The data set in memory, as it was given and as the methods see it."""

@@ -1,0 +1,111 @@
+"""One modality as the methods see it: a copy of its features from which the missing rows were erased."""
+
+from __future__ import annotations
+
+import copy
+from typing import Callable, Union
+
+import numpy as np
+
+from ..blocks import row_blocks
+from ..parallel import run_blocks
+
+ALL = slice(None)
+Rows = Union[slice, np.ndarray]
+# Takes a modality's name and features, and makes the writable, C-ordered float copy that will be filled. A caller
+# with no further use for the features may give back the features themselves.
+Copier = Callable[[str, np.ndarray], np.ndarray]
+
+
+class Modality:
+    """The observed rows of one modality, read in blocks, so that they need not fit in memory.
+
+    Parameters
+    ----------
+    name : str
+    values : float array of shape (items, width)
+        A copy of the features. Its missing rows are erased here, so that no method can find a hidden row.
+    missing : boolean array of shape (items,)
+
+    Attributes
+    ----------
+    mean : float32 array of shape (width,)
+        The mean of the observed rows.
+    """
+
+    def __init__(self, name: str, values: np.ndarray, missing: np.ndarray) -> None:
+        values[missing] = 0
+        self.name = name
+        self.missing = _read_only(missing.copy())
+        self.width: int = values.shape[1]
+        self._values = _read_only(np.asarray(values))
+        with np.errstate(all="ignore"):  # An overflow is reported when the method's rows are checked.
+            self.mean = _read_only((_column_sums(values) / np.count_nonzero(~missing)).astype(np.float32))
+
+    @property
+    def dtype(self) -> np.dtype:
+        """The dtype in which the filled rows will be stored."""
+        return self._values.dtype
+
+    def columns(self, columns: slice) -> Modality:
+        """A view of some columns. When it is sent to another process, only those columns travel."""
+        part = copy.copy(self)
+        part._values, part.mean = self._values[:, columns], self.mean[columns]
+        part.width = len(part.mean)
+        return part
+
+    def centered(self, rows: Rows = ALL, columns: slice = ALL) -> np.ndarray:
+        """The deviations from the mean, as a new float32 array in which missing rows are zero."""
+        with np.errstate(all="ignore"):
+            block = np.ascontiguousarray(self._values[rows, columns] - self.mean[columns], np.float32)
+        block[self.missing[rows]] = 0
+        return block
+
+    def with_nan(self, rows: Rows = ALL, columns: slice = ALL) -> np.ndarray:
+        """The values themselves, as a new read-only array in which missing rows are NaN."""
+        block = np.array(self._values[rows, columns], np.result_type(self.dtype, np.float32))
+        block[self.missing[rows]] = np.nan
+        return _read_only(block)
+
+
+def copy_in_memory(name: str, features: np.ndarray) -> np.ndarray:
+    """The usual `Copier`."""
+    copied = np.empty(features.shape, float_dtype(features))
+
+    def copy_rows(rows: slice) -> None:
+        copied[rows] = features[rows]
+
+    list(run_blocks(copy_rows, row_blocks(len(features), features[:1].size or 1), f"copying {name}"))
+    return copied
+
+
+def float_dtype(values: np.ndarray) -> np.dtype:
+    """The dtype of the imputed copy of `values`: their own if they are floats, in this machine's byte order."""
+    return values.dtype.newbyteorder("=") if values.dtype.kind == "f" else np.result_type(values.dtype, "f4")
+
+
+def wide_enough(block: np.ndarray) -> np.ndarray:
+    """`block` as native floats of 32 bits or more, in C order. It is not copied if it already is so."""
+    return np.ascontiguousarray(block, np.result_type(block.dtype.newbyteorder("="), "f4"))
+
+
+def column_mean(values: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """The mean of the `chosen` rows."""
+    return _column_sums(values, chosen) / np.count_nonzero(chosen)
+
+
+def _column_sums(values: np.ndarray, chosen: np.ndarray | None = None) -> np.ndarray:
+    def block_sum(rows: slice) -> np.ndarray:
+        block = values[rows] if chosen is None else values[rows][chosen[rows]]
+        with np.errstate(all="ignore"):
+            return wide_enough(block).sum(axis=0)
+
+    # A block has so few rows that its float32 sum keeps its digits, and the blocks are added in float64.
+    blocks = row_blocks(len(values), max(values.shape[1], 1024))
+    return sum(run_blocks(block_sum, blocks, "mean"), np.zeros(values.shape[1]))
+
+
+def _read_only(array: np.ndarray) -> np.ndarray:
+    view = array.view()
+    view.flags.writeable = False
+    return view

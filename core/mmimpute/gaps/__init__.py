@@ -1,0 +1,98 @@
+"""Finding the missing rows. Each way of finding them has a file here."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass
+from typing import Mapping
+
+import numpy as np
+
+from ..config.settings import Action, Settings
+from ..data.catalogue import Catalogue
+from ..errors import ImputationError
+from .lists import listed_rows
+from .mean_fill import mean_filled
+from .simulate import hidden_rows
+from .values import nan_and_zero_rows
+
+
+@dataclass(frozen=True)
+class Gaps:
+    """Which rows are missing under one setting, and why.
+
+    Attributes
+    ----------
+    reasons : mapping of modality to (mapping of reason to boolean array of shape (items,))
+        The reasons are `no_file`, the words of `detect`, and `simulate`. An item counts under its first reason only.
+    seconds : float
+        How long it took to find them.
+    """
+
+    reasons: Mapping[str, Mapping[str, np.ndarray]]
+    seconds: float
+
+    def missing(self, name: str) -> np.ndarray:
+        """Which items lack the modality `name`, really or because `simulate` hid it."""
+        return _union(self.reasons[name])
+
+    def hidden(self, name: str) -> np.ndarray:
+        """Which items have the modality `name`, but `simulate` hid it."""
+        return self.reasons[name].get("simulate", np.zeros_like(self.reasons[name]["no_file"]))
+
+    def complete(self) -> np.ndarray:
+        """Which items have every modality: those that `drop` keeps."""
+        return ~np.any([self.missing(name) for name in self.reasons], axis=0)
+
+    def counts(self, name: str) -> dict[str, int]:
+        """How many items lack the modality `name` for each reason that occurs."""
+        return {reason: int(mask.sum()) for reason, mask in self.reasons[name].items() if mask.any()}
+
+
+def find_gaps(catalogue: Catalogue, settings: Settings) -> Gaps:
+    """The rows of `catalogue` that count as missing under the keys `detect`, `missing` and `simulate`."""
+    began = time.perf_counter()
+    settings.check(catalogue.features)
+    if settings.action is Action.NONE:
+        return Gaps({name: {"no_file": np.zeros(len(catalogue.ids), bool)} for name in catalogue.features}, 0.0)
+
+    reasons = {name: _really_missing(catalogue, name, settings) for name in catalogue.features}
+    observed = {name: ~_union(masks) for name, masks in reasons.items()}
+    for name, hidden in hidden_rows(observed, settings).items():
+        reasons[name]["simulate"] = hidden
+    gaps = Gaps(reasons, time.perf_counter() - began)
+    for name in reasons:
+        if gaps.missing(name).all():
+            raise ImputationError(
+                f"All {len(catalogue.ids):,} items lack '{name}' ({gaps.counts(name)}), so there is nothing to "
+                "impute from. Check its features, or leave this modality out."
+            )
+    return gaps
+
+
+def _really_missing(catalogue: Catalogue, name: str, settings: Settings) -> dict[str, np.ndarray]:
+    if name not in catalogue.scans:
+        catalogue.scans[name] = _scan(catalogue.matrix(name))
+    masks = dict(catalogue.scans[name])
+    if "lists" in settings.detect:
+        masks["lists"] = listed_rows(catalogue, name, settings)
+
+    counted = catalogue.absent.get(name, np.zeros(len(catalogue.ids), bool))
+    reasons = {"no_file": counted}
+    for reason in settings.detect:
+        reasons[reason] = masks[reason] & ~counted
+        counted = counted | masks[reason]
+    if (masks["nan"] & ~counted).any():
+        raise ImputationError(f"'{name}' holds NaN or infinity, but 'detect' leaves out 'nan'. Add it.")
+    return reasons
+
+
+def _scan(values: np.ndarray) -> dict[str, np.ndarray]:
+    """The gaps that the values alone reveal."""
+    nan, zeros = nan_and_zero_rows(values)
+    with np.errstate(all="ignore"):
+        return {"nan": nan, "zeros": zeros, "mean_fill": mean_filled(values, ~(nan | zeros))}
+
+
+def _union(masks: Mapping[str, np.ndarray]) -> np.ndarray:
+    return np.logical_or.reduce(list(masks.values()))

@@ -1,0 +1,50 @@
+"""The core's public names for those who write a host plugin or a layout. Our own adapters use no others."""
+
+from . import limits
+from .blocks import row_blocks, slices
+from .config.parsing import parse, parse_gap_keys, parse_hiding, parse_one, with_keys
+from .config.settings import Action, Settings
+from .data.catalogue import Catalogue, check_features
+from .data.ids import ItemId, ascending, id_key, positions
+from .data.modality import Copier, float_dtype
+from .evaluation import QUICK_METHODS, rank
+from .filling import fill
+from .gaps import Gaps, find_gaps
+from .methods import METHODS
+from .names import modality_key
+from .parallel import progress, run_blocks, workers
+from .scores import homophilies
+from .synthetic import make_catalogue
+
+__all__ = [
+    "METHODS",
+    "QUICK_METHODS",
+    "Action",
+    "Catalogue",
+    "Copier",
+    "Gaps",
+    "ItemId",
+    "Settings",
+    "ascending",
+    "check_features",
+    "fill",
+    "find_gaps",
+    "float_dtype",
+    "homophilies",
+    "id_key",
+    "limits",
+    "make_catalogue",
+    "modality_key",
+    "parse",
+    "parse_gap_keys",
+    "parse_hiding",
+    "parse_one",
+    "positions",
+    "progress",
+    "rank",
+    "row_blocks",
+    "run_blocks",
+    "slices",
+    "with_keys",
+    "workers",
+]
