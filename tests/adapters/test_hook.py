@@ -36,6 +36,52 @@ def test_another_programs_modules_of_the_same_names_are_left_alone(tmp_path):
     assert python("-c", code, cwd=tmp_path).stdout == "{} SourceFileLoader False\n"
 
 
+def test_the_plugins_are_light_to_import():
+    code = "import sys, mmimpute_mmrec, mmimpute_elliot, mmimpute_adapters.hosts; print(*sys.modules)"
+    assert {"mmimpute", "numpy", "yaml"}.isdisjoint(python("-c", code).stdout.split())
+
+
+REGISTER = "from mmimpute_adapters.hook import register\n"
+WRAP_FINDERS = """
+import sys
+class Wrapped:
+    def __init__(self, finder): self.finder = finder
+    def __getattr__(self, name): return getattr(self.finder, name)
+sys.meta_path[:] = map(Wrapped, sys.meta_path)
+"""
+ASK_THE_OTHERS = """
+import sys
+class Watcher:
+    def find_spec(self, *args):
+        specs = (finder.find_spec(*args) for finder in sys.meta_path if finder is not self)
+        return next(filter(None, specs), None)
+sys.meta_path.insert(0, Watcher())
+"""
+
+
+@pytest.mark.parametrize("before", ["", WRAP_FINDERS, ASK_THE_OTHERS])
+def test_two_hosts_share_a_module_name(tmp_path, before):
+    (tmp_path / "configurator.py").write_text("")
+    for name in ("first", "second"):
+        (tmp_path / f"{name}.py").write_text(f"def patch(module): print('{name}', module.__name__)")
+    code = "".join(f"register('{name}', {{'configurator': 'patch'}})\n" for name in ("first", "second"))
+    done = python("-c", f"{REGISTER}{code}{before}import configurator", cwd=tmp_path)
+    assert (done.stdout, done.stderr) == ("first configurator\nsecond configurator\n", "")
+
+
+def test_a_program_may_take_mmimpute_off_the_path(tmp_path):
+    (tmp_path / "configurator.py").write_text("print('ran')")
+    done = python("-c", "import sys; sys.path[:] = ['']; import configurator; print(sys.path)", cwd=tmp_path)
+    assert (done.stdout, done.stderr) == ("ran\n['']\n", "")
+
+
+def test_a_broken_plugin_is_named_and_stops_nothing(tmp_path):
+    (tmp_path / "shop.py").write_text("")
+    done = python("-c", f"{REGISTER}register('absent', {{'shop': 'patch'}})\nimport shop", cwd=tmp_path)
+    assert done.returncode == 0
+    assert "absent failed on the module shop" in done.stderr
+
+
 @pytest.mark.parametrize("disable, status, words", [("", 0, ""), ("1", 1, "Unset it")])
 def test_doctor(disable, status, words):
     done = python("-m", "mmimpute_adapters", "doctor", "--json", MMIMPUTE_DISABLE=disable)

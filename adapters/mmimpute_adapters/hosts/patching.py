@@ -14,6 +14,7 @@ def stop(message: object) -> NoReturn:
 
 
 def moved(host: str, what: str) -> NoReturn:
+    """End the run because this version of `host` lacks `what`, which the plugin needs."""
     stop(
         f"this version of {host} has no {what}, so its features cannot be imputed. Use a version listed in "
         "mmimpute's docs, or remove the imputation line and train on a copy made by `mmimpute impute`."
@@ -42,6 +43,8 @@ def wrap(owner: Any, name: str, wrapper: Callable[..., Any]) -> None:
 
 
 def wrapped(original: Callable[..., Any], wrapper: Callable[..., Any]) -> Callable[..., Any]:
+    """A function that calls `wrapper(original, ...)`, and ends the run with the message of any `ImputationError`."""
+
     @functools.wraps(original)
     def call(*args: Any, **kwargs: Any) -> Any:
         try:
