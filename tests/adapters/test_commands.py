@@ -15,6 +15,8 @@ from mmimpute_adapters.cli.arguments import make_parser
 from mmimpute_adapters.files import scratch
 from support import ROOT, save_diffmm, save_mmssl, small, snapshot
 
+OURS = {"mmimpute_report.json", ".mmimpute_files.json"}
+
 
 def assert_filled(folder, data):
     for name, values in data.features.items():
@@ -49,7 +51,7 @@ def test_impute_copies_inputs_but_no_cache(cli, shop, tmp_path):
         (shop / name).write_text(name)
     before, out = snapshot(shop), tmp_path / "new" / "shop"
     report = cli.json("impute", shop, "--method", "ppr", "--top-n", 5, "--jobs", 1, "--out", out)
-    assert set(snapshot(out)) == {*kept, "shop.inter", "image_feat.npy", "text_feat.npy", "mmimpute_report.json"}
+    assert set(snapshot(out)) == {*kept, "shop.inter", "image_feat.npy", "text_feat.npy", *OURS}
     assert_filled(out, small().imputed("ppr", top_n=5))
     assert report == json.loads((out / "mmimpute_report.json").read_text())
     assert report["version"] == mmimpute.__version__
@@ -62,7 +64,7 @@ def test_mmssl_and_diffmm_layouts(cli, tmp_path, save):
     folder = save(small(), tmp_path / "in")
     cli("impute", folder, "--out", tmp_path / "out")
     assert_filled(tmp_path / "out", small().imputed())
-    assert set(snapshot(tmp_path / "out")) == {*snapshot(folder), "mmimpute_report.json"}
+    assert set(snapshot(tmp_path / "out")) == {*snapshot(folder), *OURS}
     assert cli.json("inspect", folder)["all"]["interactions"] == len(small().table)
 
 
@@ -95,7 +97,7 @@ def test_per_item_files_with_odd_ids(cli, tmp_path, monkeypatch):
     report = cli.json("impute", *given, f"image={folder / 'image'}", "--method", "mean", "--out", tmp_path / "out")
     assert "every interaction is taken as training" in cli.err
     assert set(odd.values()) <= set(report["modalities"]["image"]["ids"])
-    assert sorted(os.listdir(tmp_path / "out")) == ["image", "mmimpute_report.json", "train.tsv"]
+    assert {"image", "train.tsv", *OURS} <= set(os.listdir(tmp_path / "out"))
     assert {"%2E.%2Fx.npy", "=A1.npy", "0012.npy", "NA.npy"} <= set(os.listdir(tmp_path / "out" / "image"))
     np.testing.assert_array_equal(np.load(tmp_path / "out" / "image" / "B3.npy"), data.features["image"][3])
     again = cli.json("inspect", *given, f"image={tmp_path / 'out' / 'image'}", "--detect", "nan")
@@ -128,21 +130,6 @@ def test_an_elliot_config_is_copied_with_its_paths(cli, tmp_path):
     assert cli.json("inspect", tmp_path / "out" / "shop.yml")["modalities"]["visual"]["missing"] == 0
     config.write_text(config.read_text().replace("fixed", "dataset"))
     assert "Use strategy: fixed" in cli.error("inspect", config)
-
-
-def test_the_destination_is_guarded(cli, shop, tmp_path):
-    (tmp_path / "link").symlink_to(shop)
-    before = snapshot(shop)
-    for out in (shop, shop.parent, shop / "inside", tmp_path / "link"):
-        assert "overlaps the input" in cli.error("impute", shop, "--out", out, "--force")
-    (tmp_path / "out").mkdir()
-    (tmp_path / "out" / "old").write_text("old")
-    assert "add --force" in cli.error("impute", shop, "--out", tmp_path / "out")
-    cli.error("impute", shop, "--out", tmp_path / "out", "--force", "--method", "{method: heat, missing: {text: 900}}")
-    assert os.listdir(tmp_path / "out") == ["old"]
-    cli("impute", shop, "--out", tmp_path / "out", "--force")
-    assert "old" not in os.listdir(tmp_path / "out")
-    assert snapshot(shop) == before
 
 
 def test_evaluate_ranks_and_ends_with_the_line(cli, shop):

@@ -43,13 +43,20 @@ def test_a_forked_worker_leaves_its_parents_overlay(tmp_path, leave):
     assert not os.listdir(tmp_path / "tmp")
 
 
-def test_a_full_disk_leaves_the_old_output(shop, tmp_path):
-    (tmp_path / "out").mkdir()
-    (tmp_path / "out" / "old").write_text("old")
+def test_sigterm_ends_process_1_of_a_container(tmp_path):
+    # The kernel drops a signal to process 1 that has no handler, as this `os.kill` does.
+    code = "scratch.make_folder(); kill, os.kill = os.kill, lambda *_: None; kill(os.getpid(), 15); print('trains on')"
+    done = python(code, tmp_path)
+    assert (done.returncode, done.stdout, os.listdir(tmp_path / "tmp")) == (143, "", [])
+
+
+def test_a_full_disk_leaves_the_old_output(cli, shop, tmp_path):
+    cli("impute", shop, "--out", tmp_path / "out", "--method", "mean")
+    before = snapshot(tmp_path / "out")
     code = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000)); sys.exit(main(sys.argv[1:]))"
     done = python(code, tmp_path, "impute", shop, "--out", tmp_path / "out", "--force")
-    assert done.returncode == 2 and "Cannot write in" in done.stderr
-    assert os.listdir(tmp_path / "out") == ["old"]
+    assert done.returncode == 2 and "Free some space" in done.stderr
+    assert snapshot(tmp_path / "out") == before
     assert not list(tmp_path.glob(".mmimpute*"))
 
 

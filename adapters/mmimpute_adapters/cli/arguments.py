@@ -13,6 +13,7 @@ SHARED_KEYS = {
     "simulate": "a share of the observed items to hide first: 0.3, or '{text: 0.5}'",
     "seed": "for random, simulate and the autoencoders (default 0)",
 }
+FORCE_HELP = "replace DIR if mmimpute wrote it, and no file in it was added or changed since"
 # These never load the core: a host is to find its process as Python leaves it, and `doctor` must work in a broken one.
 WITHOUT_CORE = ("run", "doctor")
 
@@ -69,7 +70,7 @@ def make_parser(with_methods: bool = True) -> argparse.ArgumentParser:
     _add_dataset(impute, {**method_keys, **SHARED_KEYS})
     impute.add_argument("--method", default="heat", help=f"{methods}; or a whole YAML value (default heat)")
     impute.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to make")
-    impute.add_argument("--force", action="store_true", help="replace DIR if it exists")
+    impute.add_argument("--force", action="store_true", help=FORCE_HELP)
     impute.add_argument("--scheduler", metavar="ADDRESS", help="run the blocks on this Dask cluster")
 
     evaluate = command(
@@ -85,6 +86,7 @@ def make_parser(with_methods: bool = True) -> argparse.ArgumentParser:
 
     demo = command("demo", "Impute a small made-up catalogue with each method.", "demo")
     demo.add_argument("--out", type=Path, metavar="DIR", help="also save the catalogue, in MMRec's layout")
+    demo.add_argument("--force", action="store_true", help=FORCE_HELP)
     command("doctor", "Check that the imputation line will be read in this environment.", "doctor")
     run = command("run", "Start a host where start-up hooks cannot run.", "run main.py -m FREEDOM -d baby")
     run.add_argument("script", type=Path, metavar="SCRIPT")

@@ -8,10 +8,10 @@ from typing import Any, Mapping
 
 import numpy as np
 
-from mmimpute import ImputationError, evaluate
+from mmimpute import evaluate
 from mmimpute.toolkit import make_catalogue
 
-from ..files.scratch import whole_folder
+from ..files import output_folder
 from .common import show
 from .evaluate import present
 
@@ -19,19 +19,17 @@ from .evaluate import present
 def main(args: Namespace) -> int:
     train, features = make_catalogue()
     if args.out:
-        _save(args.out, train, features)
+        _save(args.out, args.force, train, features)
     data, text = present(evaluate(train, features))
     users, items = train.shape
     opening = f"A made-up catalogue: {users:,} users, {items:,} items, {train.nnz:,} interactions."
     return show(args, data, f"{opening}\nRows are hidden, imputed, and compared with the truth.\n\n{text}")
 
 
-def _save(out: Path, train: Any, features: Mapping[str, np.ndarray]) -> None:
-    if out.exists():
-        raise ImputationError(f"{out} exists. Choose another --out.")
+def _save(out: Path, force: bool, train: Any, features: Mapping[str, np.ndarray]) -> None:
     users, items = train.nonzero()
     split = np.random.RandomState(0).choice(3, len(users), p=[0.8, 0.1, 0.1])
-    with whole_folder(out.resolve()) as folder:
+    with output_folder(out, force) as folder:
         header = "userID\titemID\tx_label"
         np.savetxt(folder / "demo.inter", np.c_[users, items, split], "%d", "\t", header=header, comments="")
         for step, (name, values) in enumerate(features.items()):

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from pathlib import Path
 
 import numpy as np
 
 from mmimpute import ImputationError
 from mmimpute.toolkit import parse_one
 
-from ..files import scratch, side_files
+from ..files import REPORT, check_output, output_folder, side_files
 from ..files.item_folder import write_items
 from ..files.matrix_file import copy_to_file
-from ..layouts import REPORT
-from ..layouts.dataset import Dataset, names_in_copy
+from ..layouts.dataset import names_in_copy
 from ..pipeline import Imputation
 from ..results.report import log_report, write_report
 from .common import LOG, catalogue_of, dataset_of, imputation_of, show
@@ -30,13 +28,12 @@ def main(args: Namespace) -> int:
         )
     dataset = dataset_of(args)
     settings.check(dataset.features)
-    out = args.out.resolve()
-    _check_destination(out, dataset, args.force)
+    check_output(args.out, args.force, [*dataset.inputs, *dataset.features.values(), *dataset.copied.values()])
     catalogue = catalogue_of(dataset)
     imputation = Imputation(catalogue, settings)
     names = names_in_copy(dataset.features)
 
-    with scratch.whole_folder(out) as folder:
+    with output_folder(args.out, args.force) as folder:
 
         def copy(name: str, features: np.ndarray) -> np.ndarray:
             # Per-item files were read into an array of our own, which is filled in place.
@@ -56,15 +53,3 @@ def main(args: Namespace) -> int:
     log_report(LOG, report, settings.warning)
     filled = ", ".join(f"{each['missing']:,} {name}" for name, each in report["modalities"].items())
     return show(args, report, f"Wrote {args.out}, with rows imputed by {settings}: {filled}.")
-
-
-def _check_destination(out: Path, dataset: Dataset, force: bool) -> None:
-    for given in (*dataset.inputs, *dataset.features.values(), *dataset.copied.values()):
-        # Both where a link stands and where it leads.
-        for path in (given.resolve(), given.parent.resolve() / given.name):
-            if out == path or out in path.parents or path in out.parents:
-                raise ImputationError(f"--out {out} overlaps the input {given}. Choose a folder apart from it.")
-    if out.exists() and not force:
-        raise ImputationError(f"{out} exists. Choose another --out, or add --force to replace it.")
-    if out.exists() and (not out.is_dir() or out in (Path.cwd(), *Path.cwd().parents)):
-        raise ImputationError(f"--force replaces no file, nor the folder you are in. Choose another --out than {out}.")

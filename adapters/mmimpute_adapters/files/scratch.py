@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import errno
 import os
 import shutil
 import signal
@@ -21,6 +22,16 @@ from mmimpute.toolkit import float_dtype, run_blocks, slices, workers
 IN_MEMORY_BYTES = 2**30
 # Unlinking a flushed file waits for the disk, so more threads than CPUs pay.
 UNLINKING_THREADS = 8
+
+_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_ADVICE: dict[int | None, str] = {
+    **dict.fromkeys(_FULL, "Free some space, or choose another folder."),
+    **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS), "Check the permissions, or choose another folder."),
+    errno.ENOENT: "If that is a broken link, mend or remove it.",
+    errno.ELOOP: "A link on that path leads back to itself. Mend it, or choose another folder.",
+    errno.ENAMETOOLONG: "Choose a shorter name.",
+    errno.ENOTDIR: "A part of that path is a file. Choose another folder.",
+}
 
 # The process that made each folder. A forked worker inherits this table, but owns nothing in it.
 _owners: dict[Path, int] = {}
@@ -73,17 +84,20 @@ def _terminate(number: int, frame: object) -> None:
     remove_all()
     signal.signal(number, signal.SIG_DFL)
     os.kill(os.getpid(), number)
+    # Process 1 of a container is not ended by a signal that it does not handle.
+    os._exit(128 + number)
 
 
 @contextmanager
 def writing(place: Path) -> Iterator[None]:
+    """Turn the system's errors while writing in `place` into messages with advice that fits the cause."""
     try:
         yield
     except OSError as error:
-        raise ImputationError(
-            f"Cannot write in {place}: {error}. Free some space or choose another folder "
-            "(TMPDIR sets where overlays go)."
-        ) from error
+        advice = _ADVICE.get(error.errno, "Check that path.")
+        if error.errno in _FULL and Path(tempfile.gettempdir()) in (place, place.parent):
+            advice += " TMPDIR sets where temporary files go."
+        raise ImputationError(f"Cannot write in {place}: {error}. {advice}") from error
 
 
 def zeros(shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
@@ -101,21 +115,3 @@ def copy_of(name: str, features: np.ndarray) -> np.ndarray:
     copy = zeros(features.shape, float_dtype(features))
     copy[:] = features
     return copy
-
-
-@contextmanager
-def whole_folder(final: Path) -> Iterator[Path]:
-    """Yield a folder to fill. It takes the place of `final` only if the block ends without an error."""
-    with writing(final.parent):
-        final.parent.mkdir(parents=True, exist_ok=True)
-        stage = make_folder(".mmimpute-partial-", final.parent)
-        try:
-            (stage / "new").mkdir()
-            yield stage / "new"
-            if final.exists():
-                final.rename(stage / "old")
-            (stage / "new").rename(final)
-        finally:
-            if (stage / "old").exists() and not final.exists():
-                (stage / "old").rename(final)
-            remove(stage)

@@ -8,12 +8,22 @@ from typing import Mapping
 from mmimpute import ImputationError
 
 from ..files.interactions import Interactions
+from ..files.output import REPORT
 from ..files.side_files import side_files
 from ..files.tables import read_interactions
 from . import diffmm, elliot, mmssl
-from .dataset import MISSED_IMAGES, Dataset, feature_files
+from .dataset import MISSED_IMAGES, Dataset, feature_files, list_missed_images, names_in_copy, read_catalogue
+from .elliot import feature_folders, feature_keys
 
-REPORT = "mmimpute_report.json"
+__all__ = [
+    "Dataset",
+    "feature_folders",
+    "feature_keys",
+    "list_missed_images",
+    "names_in_copy",
+    "open_dataset",
+    "read_catalogue",
+]
 
 
 def open_dataset(path: Path) -> Dataset:

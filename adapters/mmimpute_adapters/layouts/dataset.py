@@ -30,10 +30,15 @@ class Dataset:
 
 def read_catalogue(interactions: Interactions, features: Mapping[str, Path], n_items: int = 0) -> Catalogue:
     catalogue = interactions.catalogue(features, n_items)
+    list_missed_images(catalogue, features)
+    return catalogue
+
+
+def list_missed_images(catalogue: Catalogue, features: Mapping[str, Path]) -> None:
+    """Add to `catalogue` the items that a missed_img_itemIDs.csv beside the image features lists."""
     for name, path in features.items():
         if modality_key(name) == "image" and (path.parent / MISSED_IMAGES).is_file():
-            catalogue.listed[name] = read_ids(path.parent / MISSED_IMAGES, catalogue.ids)
-    return catalogue
+            catalogue.listed[name] = read_ids(path.parent / MISSED_IMAGES, [*catalogue.ids, *catalogue.other_ids])
 
 
 def names_in_copy(features: Mapping[str, Path]) -> dict[str, str]:
