@@ -11,7 +11,7 @@ from typing import Any, Callable, Iterator, Sequence
 from mmimpute import ImputationError, Settings
 from mmimpute_adapters.hosts.config_line import KEY
 from mmimpute_adapters.hosts.patching import require, wrap, wrapped
-from mmimpute_adapters.hosts.run import Run, Trial
+from mmimpute_adapters.hosts.run import Run, Scores
 
 from .folds import Folds
 from .naming import model_name
@@ -53,7 +53,7 @@ class Experiment:
                     own = copy.deepcopy(params[0] if isinstance(params, tuple) else params)
                     setattr(own, KEY, str(settings))
                     yield key, (own, *params[1:]) if isinstance(params, tuple) else own
-            self._run.summarise()
+            self._run.close()
         finally:
             Experiment.running = None
             self.folds.close()
@@ -83,10 +83,12 @@ class Experiment:
     def record(self, result: dict[str, Any]) -> None:
         model, metric, cutoff, validated = self._trained
         # Without a validation split, Elliot's "validation" results are the test results.
-        validation = result["val_results"][cutoff][metric] if validated else None
-        settings = self.folds.settings
-        test = result["test_results"][cutoff][metric]
-        self._run.record(Trial(model, settings, f"{metric}@{cutoff}", validation, test, not settings.fills))
+        valid, test = (
+            Scores({f"{name}@{k}": value for k, values in result[key].items() for name, value in values.items()})
+            for key in ("val_results", "test_results")
+        )
+        recorder = self._run.recorder(self.folds.settings, fold=self.folds.fold)
+        recorder.record(model, {}, f"{metric}@{cutoff}", valid if validated else None, test)
 
 
 def _choose_items(original: Callable[..., Any], loader: Any, frames: Any, sides: Any = (), logger: Any = None) -> Any:

@@ -31,6 +31,7 @@ class Folds:
             settings.check(self._folders)
         self._base, self._run, self._list_folders = base, run, [config_folder, Path.cwd()]
         self.settings = run.sweep[0]
+        self.fold: int | None = None
         self._items: list[ItemId] = []  # of every split, before any filter
         self._overlays: dict[int, Overlay] = {}
         self._last: tuple[Any, Catalogue] | None = None
@@ -84,8 +85,8 @@ class Folds:
             features, imputed = catalogue.features, {}
         else:
             folds = [each for test_fold in self._data for each in test_fold]
-            part = f"-fold{folds.index(fold)}" if len(folds) > 1 else ""
-            result = self._run.impute(self._imputation(catalogue), scratch.copy_of, part)
+            self.fold = folds.index(fold) if len(folds) > 1 else None
+            result = self._run.impute(self._imputation(catalogue), scratch.copy_of, self.fold)
             features, imputed = result.features, result.missing
         overlay.write(self.settings, catalogue.ids, features, imputed, self._run.logger)
 

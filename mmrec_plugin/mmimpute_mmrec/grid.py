@@ -11,7 +11,7 @@ from mmimpute import ImputationError, Settings
 from mmimpute.toolkit import Action
 from mmimpute_adapters.hosts.config_line import KEY
 from mmimpute_adapters.hosts.patching import moved, require, wrap
-from mmimpute_adapters.hosts.run import Run, Trial
+from mmimpute_adapters.hosts.run import Run, Scores
 from mmimpute_adapters.results.report import slug
 
 from .dropping import refuse_side_files, reload_loader
@@ -27,8 +27,7 @@ class Grid:
         self._overlay = Overlay(config)
         for settings in sweep:
             settings.check(self._overlay.features)
-        title = f"{config['model']}-{Path(config['dataset']).name}"
-        self._run = Run(sweep, logging.getLogger(), Path("log").resolve(), title)
+        self._run = Run(sweep, logging.getLogger(), Path("log").resolve(), config["dataset"], config["model"])
         self._outputs = {key: config[key] for key in _OUTPUT_KEYS if config[key] and len(sweep) > 1}
         self._settings: Settings | None = None
         # The splits to train on, once a `drop` has made MMRec's own loaders unfit.
@@ -75,14 +74,14 @@ class Grid:
             if loader is not None and loader.dataset is not split:
                 reload_loader(loader, split, training=self._splits[0])
         outcome = original(trainer, *args, **kwargs)
-        metric = self._config["valid_metric"].lower()
-        validation, test = (scores[metric] for scores in outcome[1:3])
-        dropping = self._settings.action is Action.DROP
-        self._run.record(Trial(self._config["model"], self._settings, metric, validation, test, dropping))
+        config = self._config
+        hyper = {key: config[key] for key in config["hyper_parameters"] if key not in (KEY, "seed")}
+        recorder = self._run.recorder(self._settings, config["seed"])
+        recorder.record(config["model"], hyper, config["valid_metric"], Scores(outcome[1]), Scores(outcome[2]))
         return outcome
 
     def close(self) -> None:
-        self._run.summarise()
+        self._run.close()
         self._overlay.remove()
 
 

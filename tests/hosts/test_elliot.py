@@ -110,7 +110,7 @@ def test_each_point_of_a_sweep_equals_its_solo_run(host):
     search = {"lr": [0.01, 0.05, 0.1], "meta": {"save_recs": True, "save_weights": host.upstream, "hyper_max_evals": 2}}
     models = host.model(**search) if host.real else host.model()
     together = host.train(imputation=sweep, models=models)
-    assert host.log.count("best on validation") == 1
+    assert host.log.count("mmimpute results") == 1
     if host.real:
         assert len(list(host.results.glob("recs/*"))) == len(list(host.results.glob("weights/*"))) == 10
         assert len(list(host.results.glob("performance/rec_VBPR*"))) == 5

@@ -23,6 +23,7 @@ SIGN_NAMES = {
     "nan": "NaN",
     "zeros": "all zeros",
     "mean_fill": "mean-filled",
+    "placeholder": "placeholder",
     "lists": "listed",
     "simulate": "hidden by simulate",
 }
@@ -58,6 +59,11 @@ def log_report(logger: logging.Logger, report: Mapping[str, Any], warning: str =
         if found["agreement"] is not None:
             parts.append(f"agreement {found['agreement']:.3f}")
         logger.info("mmimpute %s: %s, %.2f s", name, ", ".join(parts), found["seconds"])
+    if report.get("unrecommendable"):
+        logger.warning(
+            "mmimpute filled %d items that this host can never recommend, since they have no training interaction.",
+            len(report["unrecommendable"]),
+        )
     if not any(found["missing"] for found in report["modalities"].values()):
         logger.warning(
             "mmimpute found nothing missing. Blank text is encoded like any text; list such items with "
@@ -99,7 +105,7 @@ def write_report(path: Path, report: Mapping[str, Any]) -> None:
 
 def slug(settings: Settings) -> str:
     """A short name that is safe in a file name and differs between settings: 'ppr-alpha=0.3'."""
-    changed = settings.changed()
+    changed = settings.without("save").changed()
     words = [changed.pop("method")]
     for key, value in changed.items():
         text = re.sub("[{}': ]", "", str(value)) if key == "simulate" else str(value)
@@ -108,8 +114,8 @@ def slug(settings: Settings) -> str:
     return name if len(name) <= 60 else f"{name[:51]}-{digest(name)}"
 
 
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:8]
+def digest(text: str, length: int = 8) -> str:
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:length]
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
