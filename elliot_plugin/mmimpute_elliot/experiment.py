@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any, Callable, Iterator, Sequence
 
 from mmimpute import ImputationError, Settings
+from mmimpute_adapters.hosts import Run, Scores
 from mmimpute_adapters.hosts.config_line import KEY
 from mmimpute_adapters.hosts.patching import require, wrap, wrapped
-from mmimpute_adapters.hosts.run import Run, Scores
 
 from .folds import Folds
 from .naming import model_name

@@ -9,9 +9,9 @@ from typing import Any, Callable, Sequence
 
 from mmimpute import ImputationError, Settings
 from mmimpute.toolkit import Action
+from mmimpute_adapters.hosts import Run, Scores
 from mmimpute_adapters.hosts.config_line import KEY
 from mmimpute_adapters.hosts.patching import moved, require, wrap
-from mmimpute_adapters.hosts.run import Run, Scores
 from mmimpute_adapters.results.report import slug
 
 from .dropping import refuse_side_files, reload_loader

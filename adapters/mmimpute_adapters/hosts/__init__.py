@@ -14,13 +14,15 @@ from .config_line import KEY, read_sweep
 from .patching import moved, require, stop, wrap, wrapped
 
 if TYPE_CHECKING:
-    from .run import Run, Trial
+    from ..results.recording import Recorder, Scores
+    from .run import Run
 
 __all__ = [
     "KEY",
     "Diagnosis",
+    "Recorder",
     "Run",
-    "Trial",
+    "Scores",
     "definitions",
     "moved",
     "read_sweep",
@@ -32,12 +34,13 @@ __all__ = [
 
 # The module of each name that is imported on first use.
 _ON_FIRST_USE = {
-    "Run": "run",
-    "Trial": "run",
+    "Run": ".run",
+    "Recorder": "..results.recording",
+    "Scores": "..results.recording",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in _ON_FIRST_USE:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f".{_ON_FIRST_USE[name]}", __name__), name)
+    return getattr(importlib.import_module(_ON_FIRST_USE[name], __name__), name)

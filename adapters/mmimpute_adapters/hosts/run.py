@@ -15,12 +15,10 @@ from mmimpute.toolkit import Action, Copier, ItemId, id_key, positions
 
 from ..pipeline import Imputation
 from ..results.closing import log_closing_table
-from ..results.recording import Recorder, Scores, hyper_text
+from ..results.recording import Recorder, hyper_text
 from ..results.report import digest, log_report, slug, write_report
 from ..results.rows import start_file
 from ..results.saving import FeatureWriter, save
-
-__all__ = ["Recorder", "Run", "Scores"]
 
 
 class Run:

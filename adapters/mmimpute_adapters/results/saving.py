@@ -5,12 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any, Callable, Mapping
 
-from mmimpute import ImputationError, Result
+from mmimpute import Result
 
-from ..files.scratch import whole_folder
+from ..files import REPORT, output_folder
 from .report import write_report
-
-REPORT = "mmimpute_report.json"
 
 # Writes the filled features into a new folder, in the form that the host trains on.
 FeatureWriter = Callable[[Path, Result], None]
@@ -18,8 +16,6 @@ FeatureWriter = Callable[[Path, Result], None]
 
 def save(folder: Path, result: Result, report: Mapping[str, Any], write_features: FeatureWriter) -> None:
     """Make `folder`, whole or not at all."""
-    if folder.exists() and not (folder / REPORT).is_file():
-        raise ImputationError(f"'save' would replace {folder}, which mmimpute did not write. Choose another folder.")
-    with whole_folder(folder) as new:
+    with output_folder(folder, replace=True) as new:
         write_features(new, result)
         write_report(new / REPORT, report)
