@@ -5,7 +5,9 @@ from .blocks import row_blocks, slices
 from .config.parsing import parse, parse_gap_keys, parse_hiding, parse_one, with_keys
 from .config.settings import Action, Settings
 from .data.catalogue import Catalogue, check_features
-from .data.ids import ItemId, ascending, id_key, positions
+from .data.columns import columns_for, find_columns, refuse_unnamed_split, split_labels
+from .data.ids import ItemId, ascending, distinct, id_key, positions
+from .data.matching import gather_rows, match_rows
 from .data.modality import Copier, float_dtype
 from .evaluation import QUICK_METHODS, rank
 from .filling import fill
@@ -27,13 +29,18 @@ __all__ = [
     "Settings",
     "ascending",
     "check_features",
+    "columns_for",
+    "distinct",
     "fill",
+    "find_columns",
     "find_gaps",
     "float_dtype",
+    "gather_rows",
     "homophilies",
     "id_key",
     "limits",
     "make_catalogue",
+    "match_rows",
     "modality_key",
     "parse",
     "parse_gap_keys",
@@ -42,9 +49,11 @@ __all__ = [
     "positions",
     "progress",
     "rank",
+    "refuse_unnamed_split",
     "row_blocks",
     "run_blocks",
     "slices",
+    "split_labels",
     "with_keys",
     "workers",
 ]

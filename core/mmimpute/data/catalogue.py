@@ -11,6 +11,7 @@ from .. import limits
 from ..errors import ImputationError
 from ..graph import Graph
 from ..names import modality_key
+from .alignment import check_alignment
 from .ids import ItemId
 
 # With more users than this who have no interaction, those users are left out, as each would take memory.
@@ -30,6 +31,8 @@ class Catalogue:
         The item of each row, in ascending order. By default, the rows' numbers.
     absent : mapping of str to boolean array of shape (items,), optional
         For each modality, the items that had no file or row at the source.
+    sources : mapping of str to path, optional
+        Where each modality was read from, for error messages.
 
     Attributes
     ----------
@@ -39,6 +42,8 @@ class Catalogue:
         Reads the ids in a file that the key `missing` names. Whoever has files sets it.
     other_ids : sequence of ids
         Items of the data set that have no row here, as in a fold. A list may name them, to no effect.
+    notes : dict of str to list of str
+        For each modality, what the user should know about the input. `find_gaps` passes these on.
     scans : dict
         What `gaps` has found in each modality's values, kept for the next setting.
     """
@@ -50,6 +55,7 @@ class Catalogue:
         *,
         ids: Sequence[ItemId] | None = None,
         absent: Mapping[str, np.ndarray] = {},
+        sources: Mapping[str, object] = {},
     ) -> None:
         if not isinstance(features, Mapping) or not features:
             raise ImputationError("No features were given. Pass them by modality, as in {'text': array}.")
@@ -61,16 +67,25 @@ class Catalogue:
                 f"{type(train).__name__}. Convert them with scipy.sparse.csr_matrix."
             )
         self.features = {name: np.asarray(array) for name, array in features.items()}
+        labels = {name: str(sources.get(name, f"'{name}'")) for name in features}
         for name, array in self.features.items():
-            check_features(f"'{name}'", array, train.shape[1])
+            check_features(labels[name], array, 0)
+        n_items = max(train.shape[1], *(len(array) for array in self.features.values()))
+        if n_items > limits.ITEMS:
+            raise ImputationError(f"{n_items:,} items are past the limit of {limits.ITEMS:,}. Renumber them from 0.")
+        self.graph = Graph(_binary(train, n_items))
+        ids_are_rows = ids is None or isinstance(ids, range)
+        self.notes: dict[str, list[str]] = {}
+        for name, array in self.features.items():
+            self.notes[name] = check_alignment(labels[name], array, self.graph) if ids_are_rows else []
+            check_features(labels[name], array, train.shape[1])
         rows = {name: len(array) for name, array in self.features.items()}
         if len(set(rows.values())) > 1:
             raise ImputationError(
                 f"The modalities differ in their number of rows: {rows}. Give each a row for every item, "
                 "with NaN where the item has no feature."
             )
-        self.ids: Sequence[ItemId] = range(max(rows.values())) if ids is None else ids
-        self.graph = Graph(_binary(train, len(self.ids)))
+        self.ids: Sequence[ItemId] = range(n_items) if ids is None else ids
         self.absent = absent
         self.listed: dict[str, Sequence[ItemId]] = {}
         self.read_list: Callable[[str], Sequence[ItemId]] = _refuse_file

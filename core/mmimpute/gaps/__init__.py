@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import time
-from dataclasses import dataclass
-from typing import Mapping
+from dataclasses import dataclass, field
+from typing import Mapping, Sequence
 
 import numpy as np
 
@@ -27,10 +27,13 @@ class Gaps:
         The reasons are `no_file`, the words of `detect`, and `simulate`. An item counts under its first reason only.
     seconds : float
         How long it took to find them.
+    notes : mapping of modality to sentences
+        What was found in disguise and why, and rows that may be a placeholder but were kept.
     """
 
     reasons: Mapping[str, Mapping[str, np.ndarray]]
     seconds: float
+    notes: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     def missing(self, name: str) -> np.ndarray:
         """Which items lack the modality `name`, really or because `simulate` hid it."""
@@ -60,7 +63,7 @@ def find_gaps(catalogue: Catalogue, settings: Settings) -> Gaps:
     observed = {name: ~_union(masks) for name, masks in reasons.items()}
     for name, hidden in hidden_rows(observed, settings).items():
         reasons[name]["simulate"] = hidden
-    gaps = Gaps(reasons, time.perf_counter() - began)
+    gaps = Gaps(reasons, time.perf_counter() - began, catalogue.notes)
     for name in reasons:
         if gaps.missing(name).all():
             raise ImputationError(
