@@ -15,6 +15,7 @@ from .patching import moved, require, stop, wrap, wrapped
 
 if TYPE_CHECKING:
     from ..results.recording import Recorder, Scores
+    from .held_rows import check_rows
     from .run import Run
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "Recorder",
     "Run",
     "Scores",
+    "check_rows",
     "definitions",
     "moved",
     "read_sweep",
@@ -34,6 +36,7 @@ __all__ = [
 
 # The module of each name that is imported on first use.
 _ON_FIRST_USE = {
+    "check_rows": ".held_rows",
     "Run": ".run",
     "Recorder": "..results.recording",
     "Scores": "..results.recording",
