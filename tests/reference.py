@@ -40,3 +40,26 @@ def dense_impute(train, features, method, top_n, center, hops=1, time=None, alph
     for _ in range(hops if method in ("neigh_mean", "multi_hop") else len(x)):
         reached = reached | (adjacency @ reached > 0)
     return np.where(reached[:, None], x + center * mean, mean)
+
+
+def group_metrics(scores, table, label, imputed, k):
+    """Recall, nDCG and exposure at `k` for each group, one user at a time, from a users x items array of scores."""
+    trained = table[table.x_label == 0].groupby("userID").itemID.apply(list)
+    lists, held_out = {}, table[table.x_label == label].groupby("userID").itemID.apply(set)
+    for user in held_out.index:
+        row = scores[user].copy()
+        row[trained[user]] = -np.inf
+        lists[user] = np.argsort(-row, kind="stable")[:k]
+    discounts = 1 / np.log2(np.arange(k) + 2)
+    metrics = {}
+    for group, members in {"all": np.ones_like(imputed), "imputed": imputed, "observed": ~imputed}.items():
+        recalls, ndcgs = [], []
+        for user, items in held_out.items():
+            wanted = [item for item in items if members[item]]
+            if wanted:
+                hits = np.isin(lists[user], wanted)
+                recalls.append(hits.sum() / len(wanted))
+                ndcgs.append(discounts[hits].sum() / discounts[: len(wanted)].sum())
+        metrics[group, f"recall@{k}"], metrics[group, f"ndcg@{k}"] = np.mean(recalls), np.mean(ndcgs)
+        metrics[group, f"exposure@{k}"] = members[list(lists.values())].mean()
+    return metrics

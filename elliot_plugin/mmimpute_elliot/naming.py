@@ -4,10 +4,15 @@ from __future__ import annotations
 
 from mmimpute import Settings
 from mmimpute.toolkit import Action
-from mmimpute_adapters.results.report import digest, slug
+from mmimpute_adapters.results import digest, slug
 
 # A file name has 255 bytes, and Elliot and TensorFlow add 51 to a checkpoint's.
 LONGEST = 204
+
+
+def setting_name(settings: Settings) -> str:
+    """The setting as Elliot writes parameters, with `$` for a point."""
+    return slug(settings).replace(".", "$")
 
 
 def model_name(name: str, settings: Settings) -> str:
@@ -15,5 +20,5 @@ def model_name(name: str, settings: Settings) -> str:
     if settings.action is Action.NONE:
         return name
     first, separator, rest = name.partition("_")
-    full = f"{first}+{slug(settings).replace('.', '$')}{separator}{rest}"
+    full = f"{first}+{setting_name(settings)}{separator}{rest}"
     return full if len(full) <= LONGEST else f"{full[: LONGEST - 9]}~{digest(full)}"

@@ -119,8 +119,10 @@ class Elliot(Rig):
     }
 
     def __init__(self, folder, variable=None):
-        self.upstream, self.real = variable == "MMIMPUTE_ELLIOT", variable is not None
+        self.variable, self.upstream, self.real = variable, variable == "MMIMPUTE_ELLIOT", variable is not None
         python_variable = "MMIMPUTE_ELLIOT_PYTHON" if self.upstream else "MMIMPUTE_ELLIOT_FORK_PYTHON"
+        if f"{variable}_PYTHON" in os.environ:
+            python_variable = f"{variable}_PYTHON"
         found = checkout(variable, python_variable) if variable else (HERE / "standins" / "elliot", sys.executable)
         self.source, python = found
         super().__init__(folder, python)
@@ -160,15 +162,32 @@ class Elliot(Rig):
         code = f"from elliot.run import run_experiment; run_experiment({str(config)!r})"
         shutil.rmtree(self.folder / "results", ignore_errors=True)
         self.execute(["-B", "-c", code], self.source, ok, **variables)
-        tables = [pd.read_csv(path, sep="\t") for path in self.folder.glob("results/*/performance/rec_cutoff_*")]
+        return self.scores()
+
+    def scores(self, folder=None):
+        """The rows of Elliot's own table, by model name."""
+        paths = (folder or self.folder).glob("results/*/performance/rec_cutoff_*")
+        tables = [pd.read_csv(path, sep="\t") for path in paths]
         return {name: scores for table in tables for name, *scores in table.itertuples(index=False)}
 
     def train(self, ok=True, variables=(), **keys):
         self.configure(**keys)
         return self.start(self.config, ok, **dict(variables))
 
-    def spy(self, **keys):
+    def scores_of_saved(self, folder):
+        """Train on a folder that `save` wrote."""
+        self.start(folder / "config.yml")
+        return list(self.scores(folder.parent).values())
+
+    def rows(self):
+        """The results file."""
+        (path,) = self.results.glob("performance/imputation-*.csv")
+        return pd.read_csv(path, dtype=str, keep_default_na=False).astype({"value": float})
+
+    def spy(self, variables=(), **keys):
         """For each model and fold: its training pairs, and the vectors that it saw."""
         self.configure(**keys)
-        self.execute(["-B", HERE / "spy_elliot.py", self.config, self.folder / "seen.pkl"], self.source)
+        self.execute(
+            ["-B", HERE / "spy_elliot.py", self.config, self.folder / "seen.pkl"], self.source, **dict(variables)
+        )
         return pickle.loads((self.folder / "seen.pkl").read_bytes())

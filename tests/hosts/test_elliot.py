@@ -14,11 +14,9 @@ SWEEP = ["mean", "heat", {"method": "ppr", "alpha": 0.3}]
 REAL = ["MMIMPUTE_ELLIOT", "MMIMPUTE_ELLIOT_PAPER"]
 
 
-@pytest.fixture(params=[None, *REAL], ids=["standin", "upstream", "fork"])
-def host(request, tmp_path):
-    rig = Elliot(tmp_path, request.param)
-    small().save_elliot(rig.data)
-    return rig
+@pytest.fixture
+def host(elliot):
+    return elliot
 
 
 def assert_each_item_got_its_vector(record, data, sampled="image", method="heat", number=int, **keys):
@@ -120,7 +118,7 @@ def test_each_point_of_a_sweep_equals_its_solo_run(host):
 
 def test_no_best_is_chosen_without_a_validation_split(host):
     host.train(imputation=["mean", "heat"], data_config={"validation_path": None})
-    assert "chose no best setting" in host.log
+    assert set(host.rows().split) == {"test"}
     assert "best on validation" not in host.log
 
 

@@ -5,5 +5,8 @@ class ModelCoordinator:
     def single(self):
         (data,) = self.data_objs
         model = self.build(data)
-        validation = getattr(data, "val_dict", data.test)
-        return {"name": model.name, "val_results": model.score(validation), "test_results": model.score(data.test)}
+        model.train()
+        return {"name": model.name, **model.get_results()[20]}
+
+    def objective(self, point):
+        raise NotImplementedError("The stand-in searches no hyper-parameters.")

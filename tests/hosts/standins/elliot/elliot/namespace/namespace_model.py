@@ -23,7 +23,8 @@ class NameSpaceModel:
         self.base_namespace = SimpleNamespace(
             dataset=experiment["dataset"],
             data_config=data,
-            splitting=experiment.get("splitting"),
+            splitting=section(experiment.get("splitting", {})),
+            evaluation=section({"relevance_threshold": 0, **experiment["evaluation"]}),
             config_test=False,
             path_output_rec_performance=folder.parent / "results" / experiment["dataset"] / "performance",
         )
