@@ -31,13 +31,13 @@ print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).
 """
 
 
-def paper_sized(folder: Path, name: str) -> Data:
-    """Real interactions, with random features of the paper's widths and its numbers of gaps."""
+def paper_sized(folder: Path, name: str, share: float = 0) -> Data:
+    """Real interactions, with random features of the paper's widths, and its numbers of gaps unless given a `share`."""
     table = pd.read_csv(folder / name / f"{name}.inter", sep="\t")
     draws, items = np.random.default_rng(0), table.itemID.max() + 1
     features = {"image": draws.random((items, 2048), np.float32), "text": draws.random((items, 768), np.float32)}
     for values, count in zip(features.values(), PAPER_GAPS[name]):
-        values[draws.choice(items, count, replace=False)] = np.nan
+        values[draws.choice(items, round(share * items) or count, replace=False)] = np.nan
     return Data(table, features)
 
 
