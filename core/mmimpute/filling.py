@@ -141,6 +141,7 @@ class _Output:
         missing, hidden = gaps.missing(name), gaps.hidden(name)
         if keep_hidden:
             missing, hidden = missing & ~hidden, np.zeros_like(hidden)
+        # A caller may have the features filled in place, which would erase the rows to be scored.
         if hidden.any() and np.may_share_memory(source, copied):
             source = source.copy()
         # A row with NaN in only some cells keeps its other cells.

@@ -26,14 +26,16 @@ class Agreement:
     """
 
     def __init__(self, modality: Modality, truth: np.ndarray, hidden: np.ndarray) -> None:
-        self._mean, self._truth = modality.mean.astype(np.float64), truth
+        self._modality, self._truth = modality, truth
         self._items, self._among_missing = np.flatnonzero(hidden), hidden[modality.missing]
         self._dots, self._guess_squares, self._truth_squares = np.zeros((3, len(self._items)))
 
     def add(self, columns: slice, values: np.ndarray) -> None:
         """Take in the missing rows' `values` in some `columns`."""
-        guess = values[self._among_missing] - self._mean[columns]
-        truth = self._truth[self._items, columns] - self._mean[columns]
+        if not len(self._items):
+            return
+        mean = self._modality.mean[columns].astype(np.float64)
+        guess, truth = values[self._among_missing] - mean, self._truth[self._items, columns] - mean
         self._dots += _row_dots(guess, truth)
         self._guess_squares += _row_dots(guess, guess)
         self._truth_squares += _row_dots(truth, truth)

@@ -1,8 +1,7 @@
 """One set of invariants over the table of methods."""
 
 import importlib.util
-import random
-import sys
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -15,6 +14,7 @@ from mmimpute import blocks, parallel
 from mmimpute.diffusion import routes
 from mmimpute.graph import top_n
 from mmimpute.methods import METHODS
+from mmimpute.testing import CHECKS
 from support import small
 
 pytestmark = pytest.mark.filterwarnings("ignore:Zero rows")
@@ -33,61 +33,16 @@ def short_training(monkeypatch):
         monkeypatch.setattr("mmimpute.methods.network.MAX_EPOCHS", 3)
 
 
-def global_state():
-    torch = sys.modules.get("torch")
-    settings = torch and (torch.get_num_threads(), torch.is_grad_enabled(), torch.get_rng_state().tolist())
-    return random.getstate(), np.random.get_state(), settings
+@every_method
+@pytest.mark.parametrize("check", CHECKS)
+def test_the_common_invariants(method, check):
+    check(method)
 
 
 @every_method
-@pytest.mark.parametrize("dtype", ["f2", "f4", "f8", ">f4"])
-def test_invariants(method, dtype):
-    features = {name: values.astype(dtype) for name, values in DATA.features.items()}
-    features["image"] = np.asfortranarray(features["image"].reshape(-1, 2, 8))
-    features["text"][0, 3] = np.inf
-    train = DATA.train
-    for array in (*features.values(), train.data, train.indices, train.indptr):
-        array.flags.writeable = False
-    state = global_state()
-    result = mmimpute.impute(train, features, method)
-    np.testing.assert_equal(global_state(), state)
-    for name, values in features.items():
-        filled, intact = result.features[name], np.isfinite(values)
-        assert (filled.shape, filled.dtype) == (values.shape, np.dtype(dtype).newbyteorder("="))
-        assert np.isfinite(filled).all()
-        np.testing.assert_array_equal(filled[intact], values[intact])
-        np.testing.assert_array_equal(result.missing[name], ~intact.reshape(120, -1).all(axis=1))
-    np.testing.assert_equal(mmimpute.impute(train, features, method).features, result.features)
-
-
-@every_method
-def test_hidden_rows_do_not_leak_and_three_modalities_work_together(method):
-    data = small(["image", "text", "audio"])
-    result = mmimpute.impute(data.train, data.features, method, simulate={"text": 0.3, "audio": 0.2})
-    erased = {name: np.where(result.missing[name][:, None], np.nan, v) for name, v in data.features.items()}
-    np.testing.assert_equal(mmimpute.impute(data.train, erased, method).features, result.features)
-
-
-@every_method
-@pytest.mark.parametrize(
-    "oddity", ["none missing", "one observed", "int", "bool", "large float16", "extra rows", "no edges"]
-)
-def test_ordinary_oddities(method, oddity):
-    train, other = DATA.train, np.nan_to_num(DATA.features["image"], nan=1)
-    values = {
-        "none missing": other,
-        "one observed": np.where(np.arange(120)[:, None] == 0, other, np.nan),
-        "int": np.nan_to_num(DATA.features["text"] * 10).astype(int),
-        "bool": np.nan_to_num(DATA.features["text"]) > 0,
-        "large float16": (np.sign(DATA.features["text"]) * 65504).astype("f2"),
-    }.get(oddity, DATA.features["text"])
-    train = {"extra rows": train[:, :100], "no edges": sp.identity(120)}.get(oddity, train)
+def test_more_neighbours_than_items(method):
     keys = {"top_n": 500} if "top_n" in METHODS[method["method"]].parameters else {}
-    result = mmimpute.impute(train, {"x": values, "other": other}, method, **keys)
-    filled, missing = result.features["x"], result.missing["x"]
-    assert filled.dtype.kind == "f" and np.isfinite(filled).all()
-    np.testing.assert_array_equal(missing, ~np.nan_to_num(values).any(axis=1))
-    np.testing.assert_array_equal(filled[~missing], values[~missing])
+    assert np.isfinite(DATA.imputed(method, **keys).features["text"]).all()
 
 
 @given(method=st.sampled_from(QUICK), seed=st.integers(0, 100))
@@ -139,3 +94,20 @@ def test_drop_and_none():
     np.testing.assert_array_equal(result.kept, kept)
     np.testing.assert_array_equal(result.features["text"], DATA.features["text"][kept])
     np.testing.assert_equal(DATA.imputed("none").features, DATA.features)
+
+
+def test_truth_puts_the_hidden_rows_back_and_gives_the_others_the_mean():
+    truth, heat = (mmimpute.impute(DATA.train, DATA.features, name, simulate=0.4) for name in ("truth", "heat"))
+    np.testing.assert_equal(truth.features, DATA.imputed("mean").features)
+    np.testing.assert_equal((truth.missing, truth.hidden), (heat.missing, heat.hidden))
+    np.testing.assert_array_equal(truth.hidden["text"], truth.missing["text"] & ~DATA.missing("text"))
+    assert truth.outcomes["text"].agreement == 1
+
+
+def test_a_large_user_id_takes_no_memory():
+    train = sp.coo_matrix(([1, 1, 1, 1], ([0, 0, 400_000_000, 400_000_000], [0, 1, 1, 2])))
+    tracemalloc.start()
+    result = mmimpute.impute(train, {"x": np.array([[1.0], [np.nan], [5.0]])}, "neigh_mean")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert result.features["x"][1] == 3 and peak < 50e6

@@ -26,11 +26,6 @@ class Modality:
     values : float array of shape (items, width)
         A copy of the features. Its missing rows are erased here, so that no method can find a hidden row.
     missing : boolean array of shape (items,)
-
-    Attributes
-    ----------
-    mean : float32 array of shape (width,)
-        The mean of the observed rows.
     """
 
     def __init__(self, name: str, values: np.ndarray, missing: np.ndarray) -> None:
@@ -39,8 +34,24 @@ class Modality:
         self.missing = _read_only(missing.copy())
         self.width: int = values.shape[1]
         self._values = _read_only(np.asarray(values))
-        with np.errstate(all="ignore"):  # An overflow is reported when the method's rows are checked.
-            self.mean = _read_only((_column_sums(values) / np.count_nonzero(~missing)).astype(np.float32))
+        self._mean: np.ndarray | None = None
+
+    @property
+    def mean(self) -> np.ndarray:
+        """The mean of the observed rows, as float32 of shape (width,)."""
+        if self._mean is None:
+            # Missing rows count for nothing, even once they have been filled.
+            weights = (~self.missing).astype(np.float32)
+
+            def block_sum(rows: slice) -> np.ndarray:
+                return np.einsum("i,ij->j", weights[rows], wide_enough(self._values[rows]))
+
+            # A block has so few rows that its float32 sum keeps its digits, and the blocks are added in float64.
+            blocks = row_blocks(len(weights), max(self.width, 1024))
+            with np.errstate(all="ignore"):  # An overflow is reported when the method's rows are checked.
+                total = sum(run_blocks(block_sum, blocks, "mean"), np.zeros(self.width))
+                self._mean = _read_only((total / np.count_nonzero(weights)).astype(np.float32))
+        return self._mean
 
     @property
     def dtype(self) -> np.dtype:
@@ -50,7 +61,7 @@ class Modality:
     def columns(self, columns: slice) -> Modality:
         """A view of some columns. When it is sent to another process, only those columns travel."""
         part = copy.copy(self)
-        part._values, part.mean = self._values[:, columns], self.mean[columns]
+        part._values, part._mean = self._values[:, columns], self.mean[columns]
         part.width = len(part.mean)
         return part
 
@@ -91,18 +102,8 @@ def wide_enough(block: np.ndarray) -> np.ndarray:
 
 def column_mean(values: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     """The mean of the `chosen` rows."""
-    return _column_sums(values, chosen) / np.count_nonzero(chosen)
-
-
-def _column_sums(values: np.ndarray, chosen: np.ndarray | None = None) -> np.ndarray:
-    def block_sum(rows: slice) -> np.ndarray:
-        block = values[rows] if chosen is None else values[rows][chosen[rows]]
-        with np.errstate(all="ignore"):
-            return wide_enough(block).sum(axis=0)
-
-    # A block has so few rows that its float32 sum keeps its digits, and the blocks are added in float64.
-    blocks = row_blocks(len(values), max(values.shape[1], 1024))
-    return sum(run_blocks(block_sum, blocks, "mean"), np.zeros(values.shape[1]))
+    sums = (values[rows][chosen[rows]].sum(axis=0, dtype=np.float64) for rows in row_blocks(*values.shape))
+    return sum(sums, np.zeros(values.shape[1])) / np.count_nonzero(chosen)
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:

@@ -39,21 +39,15 @@ class Kernel:
         return self.weights == (0, 1)
 
     def transposed(self) -> Kernel:
-        return Kernel(self.matrix.T, self.weights)
+        return Kernel(self.matrix.T.tocsr(), self.weights)
 
     def columns(self, items: np.ndarray) -> np.ndarray:
         """K[:, items] as a dense array, by Horner's rule."""
-        matrix = self.matrix.tocsc()
         diagonal = items, np.arange(len(items))
-        identity = sp.csc_matrix((np.ones(len(items), matrix.dtype), diagonal), (matrix.shape[1], len(items)))
-        weights = np.array(self.weights[::-1], matrix.dtype)
-        # Two steps from an item reach few others, so those products are kept sparse.
-        total = weights[0] * identity
-        for weight in weights[1:3]:
-            total = matrix @ total + weight * identity
-        total = total.toarray(order="C")
-        for weight in weights[3:]:
-            total = matrix @ total
+        total = np.zeros((self.matrix.shape[1], len(items)), self.matrix.dtype)
+        total[diagonal] = self.weights[-1]
+        for weight in reversed(self.weights[:-1]):
+            total = self.matrix @ total
             total[diagonal] += weight
         return total
 
@@ -66,6 +60,8 @@ def power_series(matrix: sp.csr_matrix, weights: Iterable[float]) -> Kernel:
     """
     endless = iter(weights)
     kept = [next(endless)]
+    # For a tiny diffusion time the first weight rounds to 1, yet the walk must have some chance to leave.
+    kept[0] = min(kept[0], 1 - 1e-12)
     leaving = remaining = 1 - kept[0]
     for weight in endless:
         if remaining - weight <= TAIL * leaving + 1e-12:
@@ -73,7 +69,7 @@ def power_series(matrix: sp.csr_matrix, weights: Iterable[float]) -> Kernel:
         kept.append(weight)
         remaining -= weight
     kept.append(remaining)
-    average_steps = sum(steps * weight for steps, weight in enumerate(kept)) / (leaving or 1)
+    average_steps = sum(steps * weight for steps, weight in enumerate(kept)) / leaving
     if average_steps <= FLOAT32_STEPS:
         matrix = type(matrix)(matrix, dtype=np.float32)
     return Kernel(matrix, tuple(kept))

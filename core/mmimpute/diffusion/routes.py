@@ -47,8 +47,6 @@ def propagate(
     """
     missing, n_items = np.flatnonzero(modality.missing), len(modality.missing)
     route: Route
-    # Narrow blocks keep sparse products in the cache, while dense products prefer wider ones.
-    widest = blocks.COLUMN_BLOCK
     if kernel.is_one_step:
         rows = kernel.matrix[missing]
         is_neighbour = np.bincount(rows.indices, minlength=n_items) > 0
@@ -57,11 +55,11 @@ def propagate(
     elif _dense_rows_are_cheaper(kernel, len(missing), modality.width, max(hops)):
         rows = _dense_rows(kernel, missing, modality.name)
         # The missing rows of X are zero, so it is quicker to leave them in the first product.
-        route, sources, widest = partial(_after_hops, rows, rows[:, missing], hops), ALL, 3 * widest
+        route, sources = partial(_after_hops, rows, rows[:, missing], hops), ALL
     else:
         route, sources = SeriesRounds(kernel, missing, hops), ALL
 
-    cuts = blocks.column_blocks(n_items, modality.width, widest)
+    cuts = blocks.column_blocks(n_items, modality.width)
     work, parts = partial(_run, route, sources, center), [modality.columns(cut) for cut in cuts]
     results = parallel.run_blocks(work, parts, modality.name, picklable=isinstance(route, SeriesRounds))
     for values, cut in zip(results, cuts):

@@ -39,11 +39,11 @@ class SeriesRounds:
         self._missing_rows, self._missing_columns = kernel.matrix[missing], kernel.matrix[:, missing]
         chance_to_move = 1 - kernel.weights[0]
         self._coefficients = _chance_of_more_moves(chance_to_move, hops)
-        # tails[k] is the weight in M of the powers above k.
-        self._tails = np.cumsum(kernel.weights[:0:-1])[::-1] / (chance_to_move or 1)
-        # The most that stopping after k + 1 products leaves out, for each unit of the last product's largest value.
-        self._left_out = np.append(np.cumsum(self._tails[:0:-1])[::-1], 0) * _largest_growth(kernel)
-        self._left_out[0] *= 2  # The difference S x - x is still to come, and can be twice as large as x.
+        # M = weights[0] S + weights[1] S^2 + ...
+        self._weights = [weight / chance_to_move for weight in kernel.weights[1:]]
+        # Stopping after the power of weights[k] leaves out at most this, for each unit of the last product's size.
+        growth = _largest_growth(kernel)
+        self._left_out = [growth * sum(self._weights[k + 1 :]) for k in range(len(self._weights))]
 
         # M has no negative entry, so no term is larger than the last one times the largest row sum of M[m, m].
         row_sums, error = self._apply(self._missing_columns @ np.ones((len(missing), 1), np.float32), 0.01)
@@ -75,27 +75,18 @@ class SeriesRounds:
             first_step = self._missing_columns
         return totals * scale
 
-    def _apply(self, stepped: np.ndarray, allowed: float) -> tuple[np.ndarray, float]:
-        """Given `stepped` = S x, return the missing rows of M x, and a bound on their error of at most `allowed`.
-
-        Summation by parts gives M x = tails[0] S x + tails[1] (S^2 x - S x) + tails[2] (S^3 x - S^2 x) + ... Each
-        difference is S times the one before, and they shrink as the values smooth out.
-        """
-        total, difference = float(self._tails[0]) * stepped[self._missing], stepped
-        for done, tail in enumerate(self._tails[1:].tolist()):
-            size = _largest(difference)
-            if size * self._left_out[done] <= allowed:
-                return total, size * self._left_out[done]
-            # The last product is needed in the missing rows only.
-            error_after = size * self._left_out[done + 1] * (2 if done == 0 else 1)
-            is_last = error_after <= allowed
-            rows = self._missing if is_last else slice(None)
-            difference = (self._missing_rows if is_last else self._matrix) @ difference
-            if done == 0:
-                difference -= stepped[rows]
-            total += tail * (difference if is_last else difference[self._missing])
-            if is_last:
-                return total, error_after
+    def _apply(self, product: np.ndarray, allowed: float) -> tuple[np.ndarray, float]:
+        """Given `product` = S x, return the missing rows of M x, and a bound on their error of at most `allowed`."""
+        total = self._weights[0] * product[self._missing]
+        for k in range(1, len(self._weights)):
+            size = _largest(product)
+            if size * self._left_out[k - 1] <= allowed:
+                return total, size * self._left_out[k - 1]
+            if size * self._left_out[k] <= allowed:
+                # One more product will do, so it is needed in the missing rows only.
+                return total + self._weights[k] * (self._missing_rows @ product), size * self._left_out[k]
+            product = self._matrix @ product
+            total += self._weights[k] * product[self._missing]
         return total, 0.0
 
 

@@ -11,8 +11,6 @@ from ..parallel import run_blocks
 
 # The entries that one block of a product may have. This bounds memory however many items a user has.
 BLOCK_PAIRS = 2**18
-# Where rows are this many times as long as what is kept of them, hopeless entries are removed before the sort.
-LONG_ROWS = 4
 
 
 class TopN:
@@ -46,26 +44,13 @@ class TopN:
         keys |= (highest - scores.data).astype(integer)  # so that a higher score sorts first
         keys <<= integer(rank_bits)
         keys |= self._rank_of_item.astype(integer).take(scores.indices)
-        starts = scores.indptr
-        if len(keys) > LONG_ROWS * top_n * len(lengths) > 0:
-            keys, starts = _without_hopeless(keys, starts, top_n)
         keys.sort()
 
-        kept, indptr = first_entries(starts, np.minimum(candidates, top_n))
+        kept, indptr = first_entries(scores.indptr, np.minimum(candidates, top_n))
         best = keys[kept]
         values = highest - ((best >> integer(rank_bits)) & integer(2**score_bits - 1)).astype(np.int32)
         columns = self._item_of_rank[best & integer(2**rank_bits - 1)]
         return sp.csr_matrix((values, columns, indptr), scores.shape)
-
-
-def _without_hopeless(keys: np.ndarray, indptr: np.ndarray, top_n: int) -> tuple[np.ndarray, np.ndarray]:
-    """Remove keys that cannot be among their row's `top_n` lowest, and return the rest with their row pointers."""
-    lengths = np.diff(indptr)
-    # Cut a row into `top_n` parts. Their minima are `top_n` keys, so no key above them all is needed.
-    parts = indptr[:-1, None] + lengths[:, None] * np.arange(top_n, dtype=np.int64) // top_n
-    minima = np.minimum.reduceat(keys, parts.clip(0, len(keys) - 1).ravel())
-    kept = np.flatnonzero(keys <= np.repeat(minima.reshape(parts.shape).max(axis=1), lengths))
-    return keys[kept], np.searchsorted(kept, indptr)
 
 
 def blockwise_product(

@@ -8,7 +8,7 @@ from __future__ import annotations
 import inspect
 import random
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any, Callable, Collection, Iterator, Mapping, Sequence, Tuple
 
@@ -79,7 +79,7 @@ class Method:
         """Run the method, and check all that it gives. Each block has the `leading` axes before its rows."""
         width, n_missing = task.modality.width, int(task.missing.sum())
         times_filled = np.zeros(width, int)
-        with _random_state_restored():
+        with _random_state_restored() if self.uses_seed else nullcontext():
             answer = self.function(task, **parameters)
             for block in answer if isinstance(answer, Iterator) else [(slice(None), answer)]:
                 if not (isinstance(block, tuple) and len(block) == 2 and isinstance(block[0], slice)):

@@ -47,7 +47,7 @@ def sparsified_kernel(graph: Graph, top_n: int, weights: Iterable[float]) -> Ker
             "variant: released, whose time grows with the square of the items. Use variant: paper."
         )
     with_loops = adjacency_with_self(graph, top_n) + sp.identity(graph.n_items, np.float32, "csr")
-    full = power_series((with_loops * np.float32(1 / (top_n + 1))).tocsc(), weights)
+    full = power_series(with_loops * np.float32(1 / (top_n + 1)), weights)
     return graph.remembered(("released", top_n, full.weights), lambda: _sparsified(graph, full, top_n))
 
 
