@@ -22,6 +22,7 @@ __all__ = [
     "Score",
     "Settings",
     "Task",
+    "__version__",
     "declare",
     "evaluate",
     "homophily",

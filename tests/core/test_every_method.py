@@ -111,3 +111,18 @@ def test_a_large_user_id_takes_no_memory():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert result.features["x"][1] == 3 and peak < 50e6
+
+
+@pytest.mark.parametrize(
+    "simulate, image, text, draws",
+    [
+        (0.25, [2, 7, 8, 13, 18], [2, 7, 8, 13, 18], [10852741, 12578700, 3433878]),
+        ({"image": 0.2, "text": 0.2}, [4, 12, 14, 19], [6, 7, 11, 15], [1783705, 15338655, 16620767]),
+    ],
+)
+def test_hidden_items_and_random_draws_are_those_of_the_first_release(simulate, image, text, draws):
+    features = {"image": np.arange(1.0, 41).reshape(20, 2) ** 2, "text": np.arange(1.0, 61).reshape(20, 3) ** 2}
+    features["text"][3] = np.nan
+    result = mmimpute.impute(sp.identity(20), features, "random", simulate=simulate, seed=7)
+    assert [np.flatnonzero(rows).tolist() for rows in result.hidden.values()] == [image, text]
+    assert (result.features["text"][3] * 2**24).tolist() == draws

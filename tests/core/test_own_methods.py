@@ -190,7 +190,9 @@ def test_no_method_can_reach_a_hidden_row(name, route):
         return constant(task)
 
     # With the spy as its function, each of our methods is called just as it always is.
-    method = replace(METHODS[name], function=spy, check=None, warning="", takes_many_hops=False) if name in METHODS else spy
+    method = (
+        replace(METHODS[name], function=spy, check=None, warning="", takes_many_hops=False) if name in METHODS else spy
+    )
     if route == "evaluate":
         mmimpute.evaluate(DATA.train, features, method, hide=0.3, seeds=1)
     elif route == "impute":
