@@ -39,7 +39,7 @@ class Graph:
         # The longest neighbour lists built so far, strongest neighbour first, and their `top_n`.
         self._lists = sp.csr_matrix((self.n_items, self.n_items), dtype=np.int32)
         self._longest = 0
-        self._remembered: tuple[Hashable, Any] = None, None
+        self._remembered: tuple[Hashable, Any] = (None, None)
 
     def adjacency(self, top_n: int, items: np.ndarray | None = None) -> sp.csr_matrix:
         """Eq. 9: A[i, j] is 1 if (R^T R)[i, j] is among the `top_n` largest of row i, and j is not i.
