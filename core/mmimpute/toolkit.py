@@ -12,8 +12,10 @@ from .data.modality import Copier, float_dtype
 from .evaluation import QUICK_METHODS, rank
 from .filling import fill
 from .gaps import Gaps, find_gaps
+from .gaps.lists import named_rows
 from .methods import METHODS
-from .names import modality_key
+from .methods.lookup import entry_points, import_named
+from .names import match_modality, modality_key
 from .parallel import progress, run_blocks, workers
 from .scores import homophilies
 from .synthetic import make_catalogue
@@ -31,6 +33,7 @@ __all__ = [
     "check_features",
     "columns_for",
     "distinct",
+    "entry_points",
     "fill",
     "find_columns",
     "find_gaps",
@@ -38,10 +41,13 @@ __all__ = [
     "gather_rows",
     "homophilies",
     "id_key",
+    "import_named",
     "limits",
     "make_catalogue",
+    "match_modality",
     "match_rows",
     "modality_key",
+    "named_rows",
     "parse",
     "parse_gap_keys",
     "parse_hiding",

@@ -10,9 +10,9 @@ import numpy as np
 
 from mmimpute import Result, Settings
 from mmimpute.toolkit import Action, Catalogue, ItemId, id_key
-from mmimpute_adapters.files import Interactions, list_reader, scratch
+from mmimpute_adapters.files import Interactions, list_reader, read_catalogue, scratch
 from mmimpute_adapters.hosts import Recorder, Run
-from mmimpute_adapters.layouts import feature_folders, feature_keys, list_missed_images
+from mmimpute_adapters.layouts import feature_folders, feature_keys
 from mmimpute_adapters.pipeline import Imputation
 
 from .overlay import Overlay
@@ -100,10 +100,9 @@ class Features:
         return self._last_fold[fold.number]
 
     def _read(self, pairs: Interactions) -> Catalogue:
-        catalogue = pairs.catalogue(self._folders)
+        catalogue = read_catalogue(pairs, self._folders)
         # An item with no file may be listed as missing, yet not be in this fold.
         catalogue.other_ids = self.all_items
-        list_missed_images(catalogue, self._folders)
         read = list_reader(self._list_folders, [*catalogue.ids, *self.all_items])
         catalogue.read_list = lambda name: read(name.replace("{0}", self._dataset))
         return catalogue

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from mmimpute import ImputationError, Settings
-from mmimpute.toolkit import Action, positions
-from mmimpute_adapters.files import Interactions, distinct
+from mmimpute.toolkit import Action, distinct, positions
+from mmimpute_adapters.files import Interactions
 from mmimpute_adapters.hosts import Run
 from mmimpute_adapters.layouts import feature_keys
 

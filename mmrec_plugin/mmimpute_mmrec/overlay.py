@@ -10,12 +10,10 @@ import numpy as np
 
 from mmimpute import ImputationError, Settings
 from mmimpute.toolkit import Action, Catalogue, modality_key
-from mmimpute_adapters.files import scratch, side_files
+from mmimpute_adapters.files import copy_to_file, names_in_copy, read_catalogue, scratch, side_files
 from mmimpute_adapters.files.id_lists import list_reader
 from mmimpute_adapters.files.interactions import Interactions
-from mmimpute_adapters.files.matrix_file import copy_to_file
 from mmimpute_adapters.hosts.run import Run
-from mmimpute_adapters.layouts.dataset import names_in_copy, read_catalogue
 from mmimpute_adapters.pipeline import Imputation
 
 from .dropping import renumber

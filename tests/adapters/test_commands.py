@@ -95,7 +95,7 @@ def test_per_item_files_with_odd_ids(cli, tmp_path, monkeypatch):
     np.save(folder / "image" / "B3.npy", data.features["image"][3][np.newaxis].astype("f8"))
     given = ["--interactions", folder / "train.tsv", "--features"]
     report = cli.json("impute", *given, f"image={folder / 'image'}", "--method", "mean", "--out", tmp_path / "out")
-    assert "every interaction is taken as training" in cli.err
+    assert "read from val.tsv and test.tsv" in cli.err
     assert set(odd.values()) <= set(report["modalities"]["image"]["ids"])
     assert {"image", "train.tsv", *OURS} <= set(os.listdir(tmp_path / "out"))
     assert {"%2E.%2Fx.npy", "=A1.npy", "0012.npy", "NA.npy"} <= set(os.listdir(tmp_path / "out" / "image"))

@@ -72,7 +72,7 @@ def test_held_out_interactions_change_no_value(cli, shop):
         (CLEAN.replace("userID\titemID", "a\tb"), "Cannot tell the user and item columns"),
         (CLEAN.replace("x_label", "item"), "several item columns"),
         (CLEAN.replace("\tx_label", ""), "more cells than its header"),
-        ("userID,itemID,fold\n" + "0,1,train\n" * 500 + "0,2,test\n", "may or may not be the split"),
+        ("userID,itemID,keep\n" + "0,1,1\n" * 500 + "0,2,0\n", "may or may not be the split"),
         ("1\n2\n", "has one column"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
     ],

@@ -4,18 +4,29 @@ from __future__ import annotations
 
 import importlib
 import logging
+import os
 import sys
-from typing import Sequence
+from argparse import Namespace
+from typing import Callable, Sequence
 
 from .arguments import WITHOUT_CORE, parse_arguments
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = parse_arguments(sys.argv[1:] if argv is None else argv)
-    command = importlib.import_module(f"{__name__}.{args.command}").main
-    if args.command in WITHOUT_CORE:
-        return command(args)
+    try:
+        try:
+            args = parse_arguments(sys.argv[1:] if argv is None else argv)
+            command = importlib.import_module(f"{__name__}.{args.command}").main
+            return command(args) if args.command in WITHOUT_CORE else _with_core(command, args)
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has seen enough, as with `| head`. Python flushes once more at exit, which must not fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
 
+
+def _with_core(command: Callable[[Namespace], int], args: Namespace) -> int:
     from mmimpute import ImputationError
 
     from .common import LOG, workers

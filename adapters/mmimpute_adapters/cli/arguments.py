@@ -13,6 +13,7 @@ SHARED_KEYS = {
     "simulate": "a share of the observed items to hide first: 0.3, or '{text: 0.5}'",
     "seed": "for random, simulate and the autoencoders (default 0)",
 }
+LAYOUT_HELP = "mmrec, elliot, mmssl, diffmm, lattice, or your own as FILE.py:CLASS"
 FORCE_HELP = "replace DIR if mmimpute wrote it, and no file in it was added or changed since"
 # These never load the core: a host is to find its process as Python leaves it, and `doctor` must work in a broken one.
 WITHOUT_CORE = ("run", "doctor")
@@ -68,9 +69,8 @@ def make_parser(with_methods: bool = True) -> argparse.ArgumentParser:
         "impute data/baby --out filled/baby",
     )
     _add_dataset(impute, {**method_keys, **SHARED_KEYS})
-    impute.add_argument("--method", default="heat", help=f"{methods}; or a whole YAML value (default heat)")
-    impute.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to make")
-    impute.add_argument("--force", action="store_true", help=FORCE_HELP)
+    impute.add_argument("--method", help=f"{methods}; or a whole YAML value (default: the config's line, or heat)")
+    _add_output(impute)
     impute.add_argument("--scheduler", metavar="ADDRESS", help="run the blocks on this Dask cluster")
 
     evaluate = command(
@@ -84,6 +84,16 @@ def make_parser(with_methods: bool = True) -> argparse.ArgumentParser:
     evaluate.add_argument("--seeds", default="3", help="how many times to hide and score (default 3)")
     evaluate.add_argument("--plot", type=Path, metavar="FILE", help="draw the scores (needs matplotlib)")
 
+    convert = command(
+        "convert",
+        "Write a data set in a host's layout, with a config, ready to train. Its gaps stay gaps.",
+        "convert --interactions ratings.csv --features text=text.npy --ids text=ids.txt --to mmrec --out data/shop",
+    )
+    _add_dataset(convert, {})
+    convert.add_argument("--to", required=True, metavar="LAYOUT", help=LAYOUT_HELP)
+    _add_output(convert)
+    convert.add_argument("--seed", type=int, default=0, help="for a split that has to be drawn (default 0)")
+
     demo = command("demo", "Impute a small made-up catalogue with each method.", "demo")
     demo.add_argument("--out", type=Path, metavar="DIR", help="also save the catalogue, in MMRec's layout")
     demo.add_argument("--force", action="store_true", help=FORCE_HELP)
@@ -94,17 +104,26 @@ def make_parser(with_methods: bool = True) -> argparse.ArgumentParser:
     return parser
 
 
+def _add_output(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to make")
+    parser.add_argument("--force", action="store_true", help=FORCE_HELP)
+
+
 def _add_dataset(parser: argparse.ArgumentParser, keys: Mapping[str, str]) -> None:
     parser.add_argument(
         "dataset",
         nargs="?",
         type=Path,
         metavar="DATASET",
-        help="a folder in the layout of MMRec, MMSSL or DiffMM, or an Elliot config with a fixed split",
+        help="a folder in the layout of MMRec, MMSSL, DiffMM or LATTICE, or an Elliot config with a fixed split",
     )
+    parser.add_argument("--layout", help=f"that of DATASET, if it is not detected: {LAYOUT_HELP}")
     parser.add_argument("--interactions", type=Path, metavar="FILE", help="a table of users and items")
     many: dict[str, Any] = {"nargs": "+", "action": "append", "default": []}
-    parser.add_argument("--features", metavar="NAME=PATH", help="a .npy matrix or a folder of ID.npy", **many)
+    parser.add_argument(
+        "--features", metavar="NAME=PATH", help="a .npy, .npz, .pt or Parquet file, or a folder of ID.npy", **many
+    )
+    parser.add_argument("--ids", metavar="NAME=FILE", help="the item of each row in the features NAME", **many)
     parser.add_argument("--missing", metavar="NAME=FILE", help="ids of more items that lack NAME", **many)
     parser.add_argument("--jobs", type=int, metavar="N", help="threads (default: the CPUs allowed, up to 16)")
     for key, text in keys.items():

@@ -12,17 +12,17 @@ from mmimpute.toolkit import QUICK_METHODS, parse, parse_hiding, rank
 from ..files import scratch
 from ..results.report import table
 from . import plots
-from .common import catalogue_of, dataset_of, imputation_of, show
+from .common import catalogue_of, dataset_of, imputation_of, method_folders, show
 
 SHOWN = 20
 
 
 def main(args: Namespace) -> int:
-    sweep = parse(imputation_of(args, args.method or QUICK_METHODS))
     shares, seeds = parse_hiding(args.hide, args.seeds)
     if args.plot:
         plots.check(args.plot)
     dataset = dataset_of(args)
+    sweep = parse(imputation_of(args, dataset, args.method or QUICK_METHODS), method_folders(dataset))
     scores = rank(catalogue_of(dataset), sweep, shares, seeds, scratch.copy_of)
     data, text = present(scores)
     show(args, {**data, "notes": list(dataset.notes)}, text)

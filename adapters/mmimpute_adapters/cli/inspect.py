@@ -15,8 +15,8 @@ from .common import catalogue_of, dataset_of, imputation_of, show
 
 
 def main(args: Namespace) -> int:
-    sweep = parse(imputation_of(args, "neigh_mean"))
     dataset = dataset_of(args)
+    sweep = parse(imputation_of(args, dataset, "neigh_mean"))
     catalogue = catalogue_of(dataset)
     gaps = Imputation(catalogue, sweep[0]).gaps
     complete = gaps.complete()

@@ -10,8 +10,8 @@ import numpy as np
 
 from mmimpute import ImputationError, Score
 
+from ..files.reading import optional
 from ..files.scratch import writing
-from .common import optional
 
 FORMATS = (".png", ".svg", ".pdf")
 

@@ -1,21 +1,32 @@
 """Reading and writing the files that data sets are made of. Plugins and layouts use only the names listed here."""
 
 from . import scratch, side_files
+from .features import FeatureFiles, names_in_copy, read_catalogue
 from .id_lists import list_reader, read_ids
-from .interactions import Interactions, distinct
+from .interactions import Interactions
 from .item_folder import write_items
-from .matrix_file import copy_to_file
+from .matrices import Matrix, read_matrix
+from .missed_images import MISSED_IMAGES
+from .npy import copy_to_file
 from .output import REPORT, check_output, output_folder
+from .tables import read_interactions, read_split_tables
 
 __all__ = [
+    "MISSED_IMAGES",
     "REPORT",
+    "FeatureFiles",
     "Interactions",
+    "Matrix",
     "check_output",
     "copy_to_file",
-    "distinct",
     "list_reader",
+    "names_in_copy",
     "output_folder",
+    "read_catalogue",
     "read_ids",
+    "read_interactions",
+    "read_matrix",
+    "read_split_tables",
     "scratch",
     "side_files",
     "write_items",

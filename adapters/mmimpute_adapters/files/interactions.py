@@ -1,47 +1,82 @@
-"""Who interacted with what, from any source, and the Catalogue that these make with their features."""
+"""Who interacted with what, from any source."""
 
 from __future__ import annotations
 
 import reprlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Mapping, Sequence
+from typing import Any, Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
 from mmimpute import ImputationError
-from mmimpute.toolkit import Catalogue, ItemId, ascending, check_features, id_key, limits, positions
+from mmimpute.toolkit import ItemId, distinct, id_key, limits, positions
 
-from .item_folder import ItemFolder
-from .matrix_file import load
+TRAIN, VALID, TEST = 0, 1, 2
 
 
 @dataclass(frozen=True)
 class Interactions:
-    source: str  # for messages
-    users: np.ndarray  # numbered from 0
-    items: np.ndarray  # places in `item_ids`
+    """Pairs of a user and an item, in every split. `of` and `of_splits` make them.
+
+    Attributes
+    ----------
+    source : str
+        Names them in messages.
+    users, items : int arrays of shape (interactions,)
+        Places in `user_ids` and `item_ids`.
+    user_ids, item_ids : list of ids
+    split : int array of shape (interactions,)
+        0 for training, 1 for validation and 2 for testing.
+    padded_users, padded_items : mapping of int to str
+        How the source writes the ids that have leading zeros, as in {7: '007'}.
+    files : sequence of Path
+        The files that they were read from.
+    notes : sequence of str
+        What the user should know about how they were read.
+    read_details : callable
+        Reads the source's further columns, such as `rating` and `timestamp`, as a DataFrame with a row for each
+        interaction. Only `convert` needs them.
+    """
+
+    source: str
+    users: np.ndarray
+    items: np.ndarray
+    user_ids: list[ItemId]
     item_ids: list[ItemId]
-    training: np.ndarray
-    _folders: dict[Path, ItemFolder] = field(default_factory=dict, init=False)
+    split: np.ndarray
+    padded_users: Mapping[ItemId, str]
+    padded_items: Mapping[ItemId, str]
+    files: Sequence[Path] = ()
+    notes: Sequence[str] = ()
+    read_details: Callable[[], pd.DataFrame] = pd.DataFrame
 
     @classmethod
-    def of(cls, source: object, users: Any, items: Any, training: Any = True) -> Interactions:
-        """From two columns of ids, and which of the pairs are for training."""
-        training = np.broadcast_to(training, len(users))
-        if not training.any():
+    def of(cls, source: object, users: Any, items: Any, split: Any = TRAIN) -> Interactions:
+        """From a column of user ids and one of item ids, and each pair's split (0, 1 or 2)."""
+        split = np.broadcast_to(split, len(users))
+        if not (split == TRAIN).any():
             raise ImputationError(f"{source} has no training interactions. Check the file and its split.")
-        places, item_ids = distinct(items)
-        return cls(str(source), distinct(users)[0].astype(np.int32), places.astype(np.int32), item_ids, training)
+        users, items = (each if isinstance(each, pd.Series) else pd.Series(np.asarray(each)) for each in (users, items))
+        (user_places, user_ids), (item_places, item_ids) = distinct(users), distinct(items)
+        places = user_places.astype(np.int32), item_places.astype(np.int32)
+        return cls(str(source), *places, user_ids, item_ids, split, _zero_padded(users), _zero_padded(items))
 
     @classmethod
-    def of_splits(cls, source: object, splits: Sequence[tuple[Any, Any]]) -> Interactions:
-        """From the (users, items) of the training split, followed by those of the held-out ones."""
-        sizes = [len(users) for users, _ in splits]
-        users, items = (pd.concat([pd.Series(np.asarray(split[side])) for split in splits]) for side in (0, 1))
-        return cls.of(source, users, items, np.arange(sum(sizes)) < sizes[0])
+    def of_splits(cls, source: object, splits: Mapping[int, tuple[Any, Any]]) -> Interactions:
+        """From the columns (users, items) of each split (0, 1 or 2)."""
+        sizes = [len(users) for users, _ in splits.values()]
+        # An empty column has no type of its own, and would turn the others' whole numbers into floats.
+        filled = [pair for pair in splits.values() if len(pair[0])] or [([0], [0])]
+        users, items = (pd.concat([pd.Series(pair[side]) for pair in filled])[: sum(sizes)] for side in (0, 1))
+        return cls.of(source, users, items, np.repeat(np.array(list(splits), np.int8), sizes))
+
+    @property
+    def training(self) -> np.ndarray:
+        """Which interactions are for training."""
+        return self.split == TRAIN
 
     def item_count(self) -> int:
         """How many rows a feature matrix needs, the ids being its row numbers."""
@@ -49,8 +84,9 @@ class Interactions:
             row = id_key(item)
             if not (isinstance(row, int) and 0 <= row < limits.ITEMS):
                 raise ImputationError(
-                    f"{self.source} has the item id {reprlib.repr(item)}. With a feature matrix, ids are its "
-                    f"row numbers: whole, from 0 and below {limits.ITEMS:,}. Renumber the items."
+                    f"{self.source} has the item id {reprlib.repr(item)}, which is no row number (whole, from 0 and "
+                    f"below {limits.ITEMS:,}). Say which item each row of a matrix belongs to with --ids NAME=FILE; "
+                    "`mmimpute convert` then renumbers the items for a host."
                 )
         return int(max(self.item_ids)) + 1
 
@@ -58,50 +94,12 @@ class Interactions:
         """For each interaction, its item's place in `ids`."""
         return positions(self.item_ids, ids)[self.items]
 
-    def folder(self, path: Path) -> ItemFolder:
-        """These items' files at `path`, listed once."""
-        if path not in self._folders:
-            self._folders[path] = ItemFolder(path, self.item_ids)
-        return self._folders[path]
-
-    def catalogue(self, paths: Mapping[str, Path], n_items: int = 0) -> Catalogue:
-        """Read the features at `paths`, each a matrix of `n_items` rows or more, or a folder of per-item files."""
-        for path in paths.values():
-            if not path.exists():
-                raise ImputationError(f"There are no features at {path}. Check the path.")
-        matrices = {name: load(path) for name, path in paths.items() if not path.is_dir()}
-        folders = {name: self.folder(path) for name, path in paths.items() if name not in matrices}
-        ids: Sequence[ItemId]
-        if matrices:
-            ids = range(max(n_items, self.item_count(), *(len(each) for each in matrices.values() if each.ndim)))
-            for name, matrix in matrices.items():
-                check_features(str(paths[name]), matrix, len(ids))
-        else:
-            # Items that only have files count too, so that the mean does not depend on the split.
-            on_disk = {key: key for folder in folders.values() for key in folder.files}
-            ids = ascending({**on_disk, **{id_key(item): item for item in self.item_ids}}.values())
-        features, absent = {}, {}
-        for name in paths:
-            if name in folders:
-                features[name], absent[name] = folders[name].read(ids)
-            else:
-                features[name] = matrices[name]
+    def train_matrix(self, ids: Sequence[ItemId]) -> sp.coo_matrix:
+        """The training interactions, of shape (users, len(ids))."""
         pairs = self.users[self.training], self.rows(ids)[self.training]
-        train = sp.coo_matrix((np.ones(len(pairs[0]), bool), pairs), (self.users.max() + 1, len(ids)))
-        return Catalogue(train, features, ids=ids, absent=absent)
+        return sp.coo_matrix((np.ones(len(pairs[0]), bool), pairs), (len(self.user_ids), len(ids)))
 
 
-def distinct(column: Any) -> tuple[np.ndarray, list[ItemId]]:
-    """Each value's place among the distinct ids, and those ids: numbers if all are, otherwise as written."""
-    codes, found = pd.factorize(np.asarray(column))
-    values = found.tolist()
-    if found.dtype.kind in "iu":
-        return codes, values
-    if (codes < 0).any():
-        raise ImputationError("An interaction has an empty user or item id. Remove that row, or complete it.")
-    keys = [id_key(value) for value in values]
-    # Spellings of one id, such as 12 and 12.0, are merged.
-    merged, _ = pd.factorize(np.array(keys, dtype=object))
-    firsts = np.unique(merged, return_index=True)[1]
-    numbered = all(isinstance(key, int) for key in keys)
-    return merged[codes], [keys[first] if numbered else str(values[first]).strip() for first in firsts]
+def _zero_padded(ids: pd.Series) -> dict[ItemId, str]:
+    texts = [] if ids.dtype.kind in "iuf" else [str(each).strip() for each in ids.unique().tolist()]
+    return {id_key(text): text for text in texts if text.startswith("0") and text[1:].isdigit()}

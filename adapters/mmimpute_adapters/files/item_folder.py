@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from pathlib import Path
-from typing import Sequence
+from typing import Mapping, Sequence
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from mmimpute import ImputationError
 from mmimpute.toolkit import ItemId, check_features, float_dtype, id_key, progress, run_blocks, slices
 
 from . import scratch
-from .matrix_file import header, load
+from .npy import header, load
 
 # Bare descriptors save several system calls a file.
 _BINARY = getattr(os, "O_BINARY", 0)
@@ -23,8 +23,13 @@ _WRITE = os.O_WRONLY | os.O_CREAT | _BINARY
 
 
 class ItemFolder:
-    def __init__(self, path: Path, items: Sequence[ItemId]) -> None:
-        """`items` are those with interactions. If their ids are all numbers, other names are stray files."""
+    """The files in the folder `path`.
+
+    `items` are those with interactions. If their ids are all numbers, files with other names are passed over.
+    `zero_padded` is how the interactions write the ids that have leading zeros.
+    """
+
+    def __init__(self, path: Path, items: Sequence[ItemId], zero_padded: Mapping[ItemId, str] = {}) -> None:
         self.path = path
         try:
             names = sorted(os.listdir(path))
@@ -39,6 +44,12 @@ class ItemFolder:
                 continue
             if self.files.setdefault(key, name) != name:
                 raise ImputationError(f"{self.files[key]} and {name} in {path} name one item. Remove one.")
+        self.ids = list(self.files)
+        # A new file is named as the others are: like the interactions' ids if they all are, and else by their width.
+        stems = {key: name[:-4] for key, name in self.files.items() if isinstance(key, int)}
+        like_interactions = all(stem == zero_padded.get(key, str(key)) for key, stem in stems.items() if key in wanted)
+        widths = [len(stem) for key, stem in stems.items() if stem != str(key)]
+        self._zero_padded, self._width = (zero_padded, 0) if like_interactions else ({}, min(widths, default=0))
         if wanted.isdisjoint(self.files):
             raise ImputationError(
                 f"No file in {path} is named after an item with interactions, such as "
@@ -47,8 +58,11 @@ class ItemFolder:
 
     def name_of(self, item: ItemId) -> str:
         """The item's file name. An id such as '../x' is escaped, so that it stays inside the folder."""
-        name = self.files.get(id_key(item))
-        return name or re.sub(r"^\.|[/\\\0]", lambda found: f"%{ord(found[0]):02X}", str(item)) + ".npy"
+        key = id_key(item)
+        if key in self.files:
+            return self.files[key]
+        text = self._zero_padded.get(key, str(item).zfill(self._width) if isinstance(key, int) else str(item))
+        return re.sub(r"^\.|[/\\\0]", lambda found: f"%{ord(found[0]):02X}", text) + ".npy"
 
     def read(self, ids: Sequence[ItemId]) -> tuple[np.ndarray, np.ndarray]:
         """The features of `ids`, in the shape of the first file, and which of them have no file."""

@@ -1,179 +1,191 @@
-"""Interaction tables as people save them: any common separator, with or without a header or a title."""
+"""Interaction tables as people save them: text with any common separator, Parquet, or a SciPy sparse matrix."""
 
 from __future__ import annotations
 
-import csv
+import io
+import os
 import re
-from contextlib import contextmanager
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import replace
 from pathlib import Path
-from typing import Iterator, Mapping, TextIO
+from typing import Any, Callable, Mapping
 
 import numpy as np
 import pandas as pd
+import scipy.sparse as sp
 
 from mmimpute import ImputationError
-from mmimpute.toolkit import id_key
+from mmimpute.toolkit import find_columns, refuse_unnamed_split, split_labels
 
-from .interactions import Interactions, distinct
+from .interactions import TEST, TRAIN, VALID, Interactions
+from .matrices import read_parquet
+from .npy import reading_arrays
+from .reading import suffix_of, text_file
+from .table_format import MOVIELENS, TableFormat, table_format
+from .user_lines import has_user_lines, read_user_lines
 
-SEPARATORS = "\t;,| "
-SAMPLE_LINES = 200
-ROLES = {
-    "user": re.compile(r"(user|reviewer|customer)s?(ids?|idx|index)?|uid"),
-    "item": re.compile(r"(item|product|movie)s?(ids?|idx|index)?|iid|asin"),
-    "split": re.compile(r"xlabel|split|subset|set|partition"),
-}
-TRAINING = {"0", "train", "training"}
-HELD_OUT = {"1", "2", "val", "valid", "validation", "dev", "test", "testing"}
-
-
-@dataclass(frozen=True)
-class _Format:
-    first_row: int
-    separator: str
-    columns: Mapping[str, int]
+# What may stand for 'train' in the name of a held-out split's file.
+_HELD_OUT_WORDS = {VALID: ("val", "valid", "validation", "dev"), TEST: ("test", "testing")}
+# A column with more distinct values than this in its first rows is no split.
+_FEW_VALUES = 20
 
 
-@contextmanager
-def text_file(path: Path) -> Iterator[TextIO]:
-    try:
-        with open(path, encoding="utf-8-sig") as file:
-            yield file
-    except OSError as error:
-        raise ImputationError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    except UnicodeDecodeError as error:
-        raise ImputationError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+def read_interactions(path: Path) -> Interactions:
+    """The interactions in a table.
+
+    Its split column says which are held out. Without one, they are all for training, and if the file is named like
+    train.csv, the held-out ones are in the val.csv and test.csv beside it.
+    """
+    notes = []
+    form = None if suffix_of(path) in (".npz", ".parquet") else table_format(path)
+    by_user = form is not None and has_user_lines(path, form)
+    if by_user:
+        notes.append(f"Each line of {path.name} is read as a user and then their items.")
+    table = _pairs(path, by_user, find_split=True)
+    if "split" in table:
+        found = Interactions.of(path, table["user"], table["item"], table["split"].to_numpy())
+        return replace(found, files=[path], read_details=lambda: _details(path, table.index))
+
+    held_out = held_out_files(path)
+    if held_out:
+        names = " and ".join(each.name for each in held_out.values())
+        notes.append(f"The held-out interactions are read from {names}, beside {path.name}.")
+    tables = {TRAIN: table, **{split: _pairs(each, by_user) for split, each in held_out.items()}}
+    return replace(_joined({TRAIN: path, **held_out}, tables, has_details=not by_user), notes=notes)
 
 
-def cells(line: str, separator: str) -> list[str]:
-    line = " ".join(line.split()) if separator == " " else line
-    try:
-        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
-    except csv.Error:
-        return [line]
+def read_split_tables(paths: Mapping[int, Path]) -> Interactions:
+    """The interactions in one table for each split (0, 1 or 2)."""
+    return _joined(paths, {split: _pairs(path) for split, path in paths.items()})
 
 
-def columns_for(role: str, header: list[str]) -> list[int]:
-    """The places in `header` that name `role`, such as 'userID', 'User ID' or 'user_id:token'."""
-    names = [re.sub(r":.*|[\W_]", "", name.lower()) for name in header]
-    return [place for place, name in enumerate(names) if ROLES[role].fullmatch(name)]
+def held_out_files(train: Path) -> dict[int, Path]:
+    """The files beside `train` that have 'val' or 'test' in their names where it has 'train'."""
+    word = re.search(r"(?<![a-z])train(ing)?(?![a-z])", train.name.lower())
+    if not word:
+        return {}
+    found = {}
+    for split, words in _HELD_OUT_WORDS.items():
+        names = {word.string[: word.start()] + each + word.string[word.end() :] for each in words}
+        paths = [train.with_name(name) for name in sorted(os.listdir(train.parent)) if name.lower() in names]
+        if len(paths) > 1:
+            raise ImputationError(f"{paths[0]} and {paths[1].name} seem to hold the same split. Move or rename one.")
+        if paths:
+            found[split] = paths[0]
+    return found
 
 
-def is_blank(line: str) -> bool:
-    return not line.strip(SEPARATORS + '"\n')
+def _joined(paths: Mapping[int, Path], tables: Mapping[int, pd.DataFrame], has_details: bool = True) -> Interactions:
+    found = Interactions.of_splits(
+        paths[TRAIN], {split: (each["user"], each["item"]) for split, each in tables.items()}
+    )
+
+    def read_details() -> pd.DataFrame:
+        details = [_details(paths[split], table.index) for split, table in tables.items() if len(table)]
+        return pd.concat(details, ignore_index=True)
+
+    return replace(found, files=list(paths.values()), read_details=read_details if has_details else pd.DataFrame)
 
 
-def read_interactions(path: Path) -> tuple[Interactions, bool]:
-    """The table's interactions, and whether it has a split column. Without one, all are for training."""
-    table = read_columns(path)
-    if "split" not in table:
-        return Interactions.of(path, table["user"], table["item"]), False
-    codes, labels = distinct(table["split"])
-    words = [str(id_key(label)).lower() for label in labels]
-    for word in words:
-        if word not in TRAINING | HELD_OUT:
-            raise ImputationError(
-                f"{path} has '{word}' in its split column. Use 0 or train, 1 or valid, and 2 or test."
-            )
-    training = np.array([word in TRAINING for word in words], bool)[codes]
-    return Interactions.of(path, table["user"], table["item"], training), True
+def _pairs(path: Path, by_user: bool = False, find_split: bool = False) -> pd.DataFrame:
+    """The columns 'user' and 'item', and with `find_split` perhaps 'split'. The index numbers the file's rows."""
+    if suffix_of(path) == ".npz":
+        return _sparse(path)[["user", "item"]]
+    if suffix_of(path) == ".parquet":
+        table = read_parquet(path).reset_index(drop=True)
+        columns, name_of = find_columns(path, list(table)), list(table).__getitem__
+        table = table.set_axis(range(table.shape[1]), axis=1)
+        return _named(path, table[[at for at in table if _is_flat(table[at])]], columns, name_of, find_split)
+    form = table_format(path, may_have_header=find_split)
+    if by_user:
+        return read_user_lines(path, form)
+    if form.header and form.rows and len(form.rows[0]) > len(form.header) and form.rows[0][-1]:
+        raise ImputationError(f"The rows of {path} have more cells than its header. Name every column.")
+    # Whether a column is a split shows only in the whole of it, since a table may be sorted by its split.
+    width = len(form.rows[0]) if form.rows and find_split else 0
+    few_valued = [at for at in range(width) if len({row[at] for row in form.rows if at < len(row)}) <= _FEW_VALUES]
+    table = _read_text(path, form, dict.fromkeys([*few_valued, *form.columns.values()], "category"))
+    return _named(path, table, form.columns, form.name, find_split)
 
 
-def read_columns(path: Path, one_split: bool = False) -> pd.DataFrame:
-    """The columns 'user', 'item' and perhaps 'split'. A file known to hold `one_split` is not searched for it."""
-    with text_file(path) as file:
-        lines = list(islice(file, SAMPLE_LINES))
-    if all(map(is_blank, lines)):
-        return pd.DataFrame({"user": [], "item": []}, dtype=np.int64)
-    form = _format(path, lines, one_split)
-    table = _read(path, form, np.int64)
-    if table is not None:
-        return table
-    # Something is not a plain number, and as text no digit of a long id is lost.
-    table = _read(path, form, str)
-    assert table is not None
-    empty = np.array([table[role].fillna("").str.strip() == "" for role in table], bool)
+def _named(
+    path: Path, table: pd.DataFrame, columns: Mapping[str, int], name_of: Callable[[int], Any], find_split: bool
+) -> pd.DataFrame:
+    """From the columns by their places to the columns by their roles, without blank rows."""
+    named = pd.DataFrame({role: table[place] for role, place in columns.items() if find_split or role != "split"})
+    empty = np.array([_is_empty(named[role]) for role in named], bool)
     partial = np.flatnonzero(empty.any(axis=0) & ~empty.all(axis=0))
     if len(partial):
         raise ImputationError(
-            f"{path} has a row that lacks its {table.columns[empty[:, partial[0]].argmax()]}: "
-            f"{table.iloc[partial[0]].to_dict()}. Complete the row, or remove it."
+            f"{path} has a row that lacks its {named.columns[empty[:, partial[0]].argmax()]}: "
+            f"{named.iloc[partial[0]].to_dict()}. Complete the row, or remove it."
         )
-    return table[~empty.any(axis=0)]
+    named = named[~empty.any(axis=0)]
+    if "split" in named:
+        return named.assign(split=split_labels(path, name_of(columns["split"]), named["split"]))
+    for place in table if find_split else ():
+        if place not in columns.values():
+            refuse_unnamed_split(path, name_of(place), table[place])
+    return named
 
 
-def _read(path: Path, form: _Format, dtype: type) -> pd.DataFrame | None:
+def _is_flat(column: pd.Series) -> bool:
+    """Parquet's cells may also be lists and mappings, which cannot be compared."""
+    return column.dtype != object or not any(isinstance(cell, (np.ndarray, list, dict)) for cell in column)
+
+
+def _is_empty(column: pd.Series) -> np.ndarray:
+    codes, values = column.factorize()
+    return np.array([*(not str(value).strip() for value in values), True])[codes]
+
+
+def _read_text(path: Path, form: TableFormat, dtypes: Mapping[int, Any]) -> pd.DataFrame:
+    """The columns in `dtypes`, by their places. They are read as text, so that no id loses a digit or a zero."""
+    if not form.rows:
+        return pd.DataFrame({place: [] for place in dtypes}, dtype=object)
     with text_file(path) as file:
-        for _ in range(form.first_row):
+        for _ in range(form.first_line):
             file.readline()
+        # pandas' fast reader takes only separators of one character.
+        source = io.StringIO(file.read().replace(MOVIELENS, "\t")) if form.separator == MOVIELENS else file
+        separator = {MOVIELENS: "\t", " ": r"\s+"}.get(form.separator, form.separator)
         try:
-            table = pd.read_csv(
-                file,
-                sep=r"\s+" if form.separator == " " else form.separator,
+            return pd.read_csv(
+                source,
+                sep=separator,
                 header=None,
-                usecols=list(form.columns.values()),
-                dtype=dtype,
+                usecols=list(dtypes),
+                dtype=dict(dtypes),
                 na_filter=False,
                 skipinitialspace=True,
             )
         except UnicodeDecodeError:
             raise
-        except pd.errors.EmptyDataError:
-            return pd.DataFrame({role: [] for role in form.columns}, dtype=np.int64)
-        except (ValueError, OverflowError, TypeError) as error:
-            if dtype is not str:
-                return None
+        except (ValueError, IndexError) as error:
             raise ImputationError(f"{path} is not a regular table ({error}). Mend that line.") from error
-    return table.rename(columns={place: role for role, place in form.columns.items()})
 
 
-def _format(path: Path, lines: list[str], one_split: bool) -> _Format:
-    numbers = [number for number, line in enumerate(lines) if not is_blank(line)]
-    separator = next((each for each in SEPARATORS if len(cells(lines[numbers[-1]], each)) > 1), None)
-    if separator is None:
-        raise ImputationError(f"Line {numbers[-1] + 1} of {path} has one column. It needs a user and an item.")
-    rows = {number: cells(lines[number], separator) for number in numbers}
-
-    header: list[str] = []
-    columns = {"user": 0, "item": 1}
-    for number, row in rows.items():
-        if columns_for("user", row) and columns_for("item", row):
-            header, numbers = row, [each for each in numbers if each > number]
-            found = {role: columns_for(role, row) for role in ROLES}
-            for role, places in found.items():
-                if len(places) > 1:
-                    raise ImputationError(f"{path} has several {role} columns: {row}. Keep one.")
-            columns = {role: places[0] for role, places in found.items() if places}
-            break
-    else:
-        # A title has fewer filled cells than the rows below it.
-        filled = min(2, sum(map(bool, rows[numbers[-1]])))
-        numbers = numbers[next(at for at, each in enumerate(numbers) if sum(map(bool, rows[each])) >= filled) :]
-        numeric = [isinstance(id_key(rows[number][1]), int) for number in numbers if len(rows[number]) > 1]
-        if len(numeric) > 1 and not numeric[0] and all(numeric[1:]) and not one_split:
+def _sparse(path: Path) -> pd.DataFrame:
+    with reading_arrays(path):
+        try:
+            matrix = sp.load_npz(path).tocoo()
+        except (KeyError, TypeError, ValueError) as error:
             raise ImputationError(
-                f"Cannot tell the user and item columns of {path} from {rows[numbers[0]]}. Name them userID and itemID."
-            )
-    if not numbers:
-        return _Format(len(lines), separator, columns)
-    if header and len(rows[numbers[0]]) > len(header) and rows[numbers[0]][-1]:
-        raise ImputationError(f"The rows of {path} have more cells than its header. Name every column.")
-    if "split" not in columns and not one_split:
-        _refuse_unnamed_split(path, header, [rows[number] for number in numbers], columns)
-    return _Format(numbers[0], separator, columns)
+                f"{path} is not a SciPy sparse matrix. Save the users x items matrix with scipy.sparse.save_npz."
+            ) from error
+    # A stored zero is what removing a held-out pair leaves behind.
+    return pd.DataFrame({"user": matrix.row, "item": matrix.col, "rating": matrix.data})[matrix.data != 0]
 
 
-def _refuse_unnamed_split(path: Path, header: list[str], rows: list[list[str]], columns: Mapping[str, int]) -> None:
-    """Taking a split column for a rating would put test interactions in the graph."""
-    for place, column in enumerate(zip(*rows)):
-        name = header[place] if place < len(header) else ""
-        words = {str(id_key(cell)).lower() for cell in column}
-        # All ones, or ones and twos, are ordinary ratings.
-        suspect = words <= TRAINING | HELD_OUT and words - {"1", "2"}
-        if suspect and place not in columns.values() and not re.search("rating|time", name.lower()):
-            raise ImputationError(
-                f"Column {place + 1} of {path} holds {sorted(words)}, which may or may not be the split. "
-                "Give the file a header, and name that column x_label if it is, or rating if it is not."
-            )
+def _details(path: Path, rows: pd.Index) -> pd.DataFrame:
+    """The further columns of the table's `rows`, by name."""
+    if suffix_of(path) == ".npz":
+        return _sparse(path)[["rating"]]
+    if suffix_of(path) == ".parquet":
+        table = read_parquet(path).reset_index(drop=True)
+        return table.drop(columns=table.columns[list(find_columns(path, list(table)).values())]).loc[rows]
+    form = table_format(path, may_have_header=False)
+    # Without a header, the order is that of Elliot and MovieLens.
+    header = form.header or ["user", "item", "rating", "timestamp"]
+    width = len(form.rows[0])
+    names = {at: name for at, name in enumerate(header[:width]) if name and at not in form.columns.values()}
+    return _read_text(path, form, dict.fromkeys([0, *names], object))[list(names)].rename(columns=names).loc[rows]

@@ -1,24 +1,61 @@
-"""DiffMM's interactions: a pickled SciPy matrix for each split."""
+"""DiffMM's layout: a pickled SciPy matrix for each split, beside a matrix for each modality."""
 
 from __future__ import annotations
 
 import pickle
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import scipy.sparse as sp
 
 from mmimpute import ImputationError
 
-from ..files.interactions import Interactions
+from ..files import Interactions
+from ..files.interactions import TEST, TRAIN, VALID
+from ..files.tables import held_out_files
+from .contract import Converted, Dataset, Layout
+from .folders import folder_dataset, write_feature_files
 
-TRAIN = "trnMat.pkl"
+FILES = {TRAIN: "trnMat.pkl", VALID: "valMat.pkl", TEST: "tstMat.pkl"}
 
 # A pickle can call whatever it names. These are all that a sparse matrix needs, in any version.
 _NUMPY = re.compile(r"numpy(\._?core\.(multiarray|numeric))?\.(_reconstruct|_frombuffer|scalar|ndarray|dtype)")
 _SPARSE = re.compile(r"scipy\.sparse(\._?\w+)?\.(coo|csr|csc)_(matrix|array)")
 _PYTHON = re.compile(r"copy_?reg\._reconstructor|(builtins|__builtin__)\.object|_codecs\.encode")
+
+
+class DiffMM(Layout):
+    name = "DiffMM"
+    needs_validation = False
+
+    def detect(self, path: Path) -> bool:
+        return (path / FILES[TRAIN]).is_file()
+
+    def read(self, path: Path) -> Dataset:
+        return folder_dataset(self.name, path, read_pickles(path / FILES[TRAIN]))
+
+    def write(self, data: Converted, folder: Path) -> None:
+        for split, name in FILES.items():
+            write_pickle(data, split, folder / name, "coo")
+        write_feature_files(data, folder)
+
+
+def read_pickles(train: Path) -> Interactions:
+    """The interactions in `train`, and those of the held-out splits beside it."""
+    beside = {split: train.with_name(name) for split, name in FILES.items() if train.name == FILES[TRAIN]}
+    paths = {TRAIN: train, **held_out_files(train), **{split: path for split, path in beside.items() if path.exists()}}
+    found = Interactions.of_splits(train, {split: _pairs(path) for split, path in paths.items()})
+    return replace(found, files=list(paths.values()))
+
+
+def write_pickle(data: Converted, split: int, path: Path, sparse_format: str) -> None:
+    """Pickle one split as a users x items matrix. It opens under a SciPy like this one."""
+    pairs = data.split(split).drop_duplicates(["userID", "itemID"])
+    matrix = sp.coo_matrix((np.ones(len(pairs)), (pairs["userID"], pairs["itemID"])), data.shape)
+    path.write_bytes(pickle.dumps(matrix.asformat(sparse_format), protocol=4))
 
 
 class _Stored:
@@ -52,11 +89,6 @@ class _Unpickler(pickle.Unpickler):
         if _PYTHON.fullmatch(full):
             return super().find_class(module, name)
         raise pickle.UnpicklingError(f"it asks to run {full}")
-
-
-def read(path: Path) -> Interactions:
-    held_out = [path.with_name(name) for name in ("valMat.pkl", "tstMat.pkl") if path.name == TRAIN]
-    return Interactions.of_splits(path, [_pairs(each) for each in [path, *filter(Path.exists, held_out)]])
 
 
 def _pairs(path: Path) -> tuple[np.ndarray, np.ndarray]:

@@ -36,8 +36,8 @@ class Catalogue:
 
     Attributes
     ----------
-    listed : dict of str to sequence of ids
-        For each modality, the items that the data set itself calls missing.
+    listed : dict of str to callable
+        For a modality, reads the ids that the data set itself calls missing. It is given those that `missing` names.
     read_list : callable
         Reads the ids in a file that the key `missing` names. Whoever has files sets it.
     other_ids : sequence of ids
@@ -87,7 +87,7 @@ class Catalogue:
             )
         self.ids: Sequence[ItemId] = range(n_items) if ids is None else ids
         self.absent = absent
-        self.listed: dict[str, Sequence[ItemId]] = {}
+        self.listed: dict[str, Callable[[Sequence[ItemId]], Sequence[ItemId]]] = {}
         self.read_list: Callable[[str], Sequence[ItemId]] = _refuse_file
         self.other_ids: Sequence[ItemId] = ()
         self.scans: dict[str, Any] = {}

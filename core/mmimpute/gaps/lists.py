@@ -8,17 +8,33 @@ import numpy as np
 
 from ..config.settings import Settings
 from ..data.catalogue import Catalogue
-from ..data.ids import positions
+from ..data.ids import ItemId, positions
 from ..errors import ImputationError
 from ..names import match_modality
 
 
 def listed_rows(catalogue: Catalogue, name: str, settings: Settings) -> np.ndarray:
-    """Which items are listed as lacking the modality `name`."""
-    listed = list(catalogue.listed.get(name, ()))
+    """Which items the user or the data set lists as lacking the modality `name`."""
+    listed = _named_ids(catalogue, name, settings)
+    if name in catalogue.listed:
+        listed += catalogue.listed[name](listed)
+    return _mask(catalogue, name, listed)
+
+
+def named_rows(catalogue: Catalogue, name: str, settings: Settings) -> np.ndarray:
+    """Which items the key `missing` names for the modality `name`."""
+    return _mask(catalogue, name, _named_ids(catalogue, name, settings))
+
+
+def _named_ids(catalogue: Catalogue, name: str, settings: Settings) -> list[ItemId]:
+    named: list[ItemId] = []
     for word, ids in settings.missing:
         if match_modality(word, catalogue.features) == name:
-            listed += catalogue.read_list(ids) if isinstance(ids, str) else ids
+            named += catalogue.read_list(ids) if isinstance(ids, str) else ids
+    return named
+
+
+def _mask(catalogue: Catalogue, name: str, listed: list[ItemId]) -> np.ndarray:
     rows = positions(listed, catalogue.ids)
     known = (rows >= 0) | (positions(listed, catalogue.other_ids) >= 0)
     if not known.all():

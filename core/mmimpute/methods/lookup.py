@@ -40,16 +40,16 @@ def find_method(value: Any, folders: Sequence[object] = (), other_words: Iterabl
         if simplified(text) in map(simplified, [method.name, *method.aliases]):
             return method
     if isinstance(value, str) and ":" in text:
-        return _named(_imported(text, folders), text)
+        return _named(import_named(text, folders), text)
 
-    installed = _entry_points()
+    installed = entry_points(ENTRY_POINT_GROUP)
     matches = {point.value: point for point in installed if simplified(point.name) == simplified(text)}
     if not matches:
         raise unknown("method", value, [*METHODS, *(point.name for point in installed), *other_words])
     if len(matches) > 1:
         raise ImputationError(f"Several packages have a method '{text}'. Name one of {sorted(matches)} in its place.")
     (point,) = matches.values()
-    return _named(_imported(point.value, ()), point.name)
+    return _named(import_named(point.value, ()), point.name)
 
 
 def _named(function: Any, name: str) -> Method:
@@ -58,27 +58,28 @@ def _named(function: Any, name: str) -> Method:
     return replace(find_method(function), name=name)
 
 
-def _imported(text: str, folders: Sequence[object]) -> Any:
+def import_named(text: str, folders: Sequence[object] = (), kind: str = "method") -> Any:
+    """What 'file.py:name' or 'package.module:name' names. `kind` says what it is, for error messages."""
     source, _, name = (part.strip() for part in text.rpartition(":"))
-    found = _file_module(source, folders) if source.lower().endswith(".py") else _package_module(source)
+    found = _file_module(source, folders, kind) if source.lower().endswith(".py") else _package_module(source, kind)
     for attribute in name.split("."):
         if not hasattr(found, attribute):
-            raise ImputationError(f"{source} has no '{name}'. Name one of its functions, as in '{source}:my_method'.")
+            raise ImputationError(f"{source} has no '{name}'. Name what it defines, as in '{source}:my_{kind}'.")
         found = getattr(found, attribute)
     return found
 
 
-def _package_module(name: str) -> ModuleType:
-    advice = "Install its package, or name a file, as in 'mine.py:my_method'."
+def _package_module(name: str, kind: str) -> ModuleType:
+    advice = f"Install its package, or name a file, as in 'mine.py:my_{kind}'."
     if not all(part.isidentifier() for part in name.split(".")):
         raise ImputationError(f"{name!r} is not the name of a module. {advice}")
     try:
         return importlib.import_module(name)
     except ModuleNotFoundError as error:
-        raise ImputationError(f"The method's module {name} cannot be imported ({error}). {advice}") from error
+        raise ImputationError(f"The {kind}'s module {name} cannot be imported ({error}). {advice}") from error
 
 
-def _file_module(name: str, folders: Sequence[object]) -> ModuleType:
+def _file_module(name: str, folders: Sequence[object], kind: str) -> ModuleType:
     places = [f"{folder}/{name}" for folder in folders if not name.startswith("/")] + [name]
     for place in places:
         try:
@@ -86,7 +87,7 @@ def _file_module(name: str, folders: Sequence[object]) -> ModuleType:
         except (OSError, ValueError):
             continue
         return _executed(place, source)
-    raise ImputationError(f"The method's file is not there: tried {' and '.join(places)}. Correct its path.")
+    raise ImputationError(f"The {kind}'s file is not there: tried {' and '.join(places)}. Correct its path.")
 
 
 @lru_cache(maxsize=None)
@@ -104,7 +105,8 @@ def _executed(path: str, source: bytes) -> ModuleType:
     return module
 
 
-def _entry_points() -> list[Any]:
+def entry_points(group: str) -> list[Any]:
+    """The entry points that the installed packages declare in `group`."""
     metadata = importlib.import_module("importlib.metadata" if sys.version_info >= (3, 8) else "importlib_metadata")
     points = (point for package in metadata.distributions() for point in package.entry_points)
-    return [point for point in points if point.group == ENTRY_POINT_GROUP]
+    return [point for point in points if point.group == group]
