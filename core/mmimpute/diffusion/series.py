@@ -18,7 +18,7 @@ import numpy as np
 from .kernel import Kernel
 
 # All that is left out adds up to at most this share of a column's largest value, or of its range if that is less.
-TOLERANCE = 5e-5
+TOLERANCE = 2e-5
 # The share of the remaining error budget that one term may spend.
 BUDGET_SHARE = 0.4
 
