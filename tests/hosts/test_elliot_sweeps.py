@@ -15,7 +15,7 @@ FORK_MODELS = {
     "FREEDOM": {"top_k": 5, "factors_multimod": 8},
     "BM3": {"multimod_factors": 8},
     "MGCN": {"top_k": 5, "factors_multimod": 8},
-    "LGMRec": {"factors_multimod": 8},
+    "LGMRec": {"f_m": 8},
 }
 SHRUNK = """
     import numpy as np

@@ -77,7 +77,7 @@ def _matrices(model: object, n_items: int) -> Iterator[tuple[str, Any]]:
                 if id(child) not in seen:
                     seen.add(id(child))
                     # PyTorch keeps a module's attributes in these mappings, which the user never names.
-                    is_internal = name in ("_modules", "_parameters", "_buffers")
+                    is_internal = str(name) in ("_modules", "_parameters", "_buffers")
                     waiting.append((child, path if is_internal else f"{path}.{name}", depth + 1))
 
 
