@@ -34,4 +34,4 @@ class Imputation:
         top_n = self.settings.parameters.get("top_n")
         homophily = homophilies(self.catalogue, self.gaps, [top_n]) if isinstance(top_n, int) and top_n > 0 else {}
         result = fill(self.catalogue, self.settings, self.gaps, copy)
-        return result, make_report(self.catalogue.ids, result, homophily)
+        return result, make_report(self.catalogue.ids, result, homophily, self.gaps.notes)

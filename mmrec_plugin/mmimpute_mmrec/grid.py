@@ -12,7 +12,7 @@ from mmimpute.toolkit import Action
 from mmimpute_adapters.hosts import Run, Scores
 from mmimpute_adapters.hosts.config_line import KEY
 from mmimpute_adapters.hosts.patching import moved, require, wrap
-from mmimpute_adapters.results.report import slug
+from mmimpute_adapters.results import slug
 
 from .dropping import refuse_side_files, reload_loader
 from .overlay import Overlay

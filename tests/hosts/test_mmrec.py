@@ -51,7 +51,7 @@ def test_the_line_equals_imputing_by_hand_and_no_cache_passes_either_way(host):
 
 def test_the_log_and_the_report_say_what_was_done(host):
     host.train(imputation={"method": "heat", "top_n": 5, "time": "1e-1"})
-    assert re.search(r"mmimpute image: 17 of 120 items missing \(17 NaN\), 0 reached by no neighbour, .* s", host.log)
+    assert re.search(r"mmimpute image: 17 of 120 items missing \(17 NaN\), .* s", host.log)
     (report,) = host.reports()
     assert (report["settings"]["top_n"], report["settings"]["time"]) == (5, 0.1)
     assert report["modalities"]["text"]["ids"] == np.flatnonzero(small().missing("text")).tolist()

@@ -94,6 +94,13 @@ def make_parser(with_methods: bool = True) -> argparse.ArgumentParser:
     _add_output(convert)
     convert.add_argument("--seed", type=int, default=0, help="for a split that has to be drawn (default 0)")
 
+    report = command(
+        "report",
+        "Make tables of methods by hidden shares from the trainings that hosts recorded.",
+        "report log --format latex --plot recall.pdf",
+    )
+    _add_report(report)
+
     demo = command("demo", "Impute a small made-up catalogue with each method.", "demo")
     demo.add_argument("--out", type=Path, metavar="DIR", help="also save the catalogue, in MMRec's layout")
     demo.add_argument("--force", action="store_true", help=FORCE_HELP)
@@ -107,6 +114,20 @@ def make_parser(with_methods: bool = True) -> argparse.ArgumentParser:
 def _add_output(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to make")
     parser.add_argument("--force", action="store_true", help=FORCE_HELP)
+
+
+def _add_report(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="+", type=Path, metavar="PATH", help="imputation-*.csv files or their folders; or a JSON report")
+    add("--format", choices=["markdown", "csv", "latex"], default="markdown")
+    add("--metric", action="append", default=[], help="such as recall@20,ndcg@20 (default: the host's for validation)")
+    add("--group", action="append", default=[], help="any of all, imputed, observed (default all)")
+    add("--split", choices=["test", "valid"], default="test")
+    add("--by", choices=["method", "settings"], default="method", help="what gets a row (default method)")
+    add("--choose-by", metavar="METRIC", help="the validation metric that chooses (default: the host's)")
+    add("--baseline", metavar="ROW", help="the row that the others are tested against (default mean)")
+    add("--digits", type=int, default=4, metavar="N", help="decimal places (default 4)")
+    add("--plot", type=Path, metavar="FILE", help="draw the metric against the hidden share (needs matplotlib)")
 
 
 def _add_dataset(parser: argparse.ArgumentParser, keys: Mapping[str, str]) -> None:

@@ -14,10 +14,11 @@ from mmimpute import ImputationError, Result, Settings
 from mmimpute.toolkit import Action, Copier, ItemId, id_key, positions
 
 from ..pipeline import Imputation
-from ..results.closing import log_closing_table
-from ..results.recording import Recorder, hyper_text
-from ..results.report import digest, log_report, slug, write_report
-from ..results.rows import start_file
+from ..results.closing import log_closing_tables
+from ..results.naming import digest, slug
+from ..results.recording import Recorder
+from ..results.report import ids_where, log_report, write_report
+from ..results.rows import mapping_text, start_file
 from ..results.saving import FeatureWriter, save
 
 
@@ -91,7 +92,7 @@ class Run:
             self._remember_gaps(settings, fold, ids, result)
             if recommendable is not None:
                 report["unrecommendable"] = _unrecommendable(ids, result, recommendable)
-        log_report(self.logger, report, settings.warning)
+        log_report(self.logger, report, settings.warning, in_host=True)
         path = Path(f"{self._stem}-{name}.json")
         write_report(path, report)
         self.logger.info("mmimpute report: %s", path)
@@ -112,7 +113,7 @@ class Run:
             "dataset": self._dataset,
             "method": settings.method,
             "settings": str(settings.without("seed", "save")),
-            "simulate": hyper_text(simulate) if isinstance(simulate, dict) else simulate,
+            "simulate": mapping_text(simulate) if isinstance(simulate, dict) else simulate,
             "mask_seed": values.get("seed"),
             "train_seed": train_seed,
             "fold": fold,
@@ -123,12 +124,12 @@ class Run:
         return Recorder(self.results_file, self.logger, columns, self._imputed.get(gaps))
 
     def close(self) -> None:
-        """Log the table of all that was recorded."""
+        """Log the tables of all that was recorded."""
         if self.results_file.exists():
-            log_closing_table(self.logger, self.results_file)
+            log_closing_tables(self.logger, self.results_file)
 
     def _remember_gaps(self, settings: Settings, fold: int | str | None, ids: Sequence[ItemId], result: Result) -> None:
-        missing = [[id_key(ids[row]) for row in np.flatnonzero(mask).tolist()] for mask in result.missing.values()]
+        missing = [list(map(id_key, ids_where(ids, mask))) for mask in result.missing.values()]
         gaps = digest(repr(sorted(zip(result.missing, missing))), 16)
         self._gaps[settings, _fold_name(fold)] = gaps
         self._imputed[gaps] = frozenset(item for items in missing for item in items)
@@ -142,4 +143,4 @@ def _unrecommendable(ids: Sequence[ItemId], result: Result, recommendable: Itera
     """The items that were filled, but that the model never ranks."""
     filled = np.any(list(result.missing.values()), axis=0)
     filled[[row for row in positions(recommendable, ids).tolist() if row >= 0]] = False
-    return [ids[row] for row in np.flatnonzero(filled).tolist()]
+    return ids_where(ids, filled)

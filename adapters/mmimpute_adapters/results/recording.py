@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import logging
 import math
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ import numpy as np
 from mmimpute.toolkit import ItemId
 
 from .groups import Rankings
-from .rows import append_rows
+from .rows import append_rows, mapping_text
 
 # MMRec rounds its metrics to four places.
 RECALL_TOLERANCE = 1e-4
@@ -73,7 +72,7 @@ class Recorder:
         training = {
             **self.columns,
             "model": model,
-            "hyper": hyper_text(hyper),
+            "hyper": mapping_text(hyper),
             "valid_metric": valid_metric.lower(),
             "ended": datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%S.%fZ"),
         }
@@ -121,16 +120,6 @@ class Recorder:
         for group in ("imputed", "observed"):
             figures = [f"{name} {value:.4f}" for name, value in groups[group].items() if _cutoff(name) == k]
             self.logger.info("mmimpute test, %s items: %s", group, ", ".join(figures))
-
-
-def hyper_text(hyper: Mapping[str, Any]) -> str:
-    """A grid point as one line of YAML, the same in whatever order its keys came."""
-
-    def plain(value: Any) -> Any:
-        return value.tolist() if hasattr(value, "tolist") else str(value)
-
-    pairs = [f"{key}: {json.dumps(hyper[key], default=plain, ensure_ascii=False)}" for key in sorted(hyper)]
-    return "{" + ", ".join(pairs) + "}" if pairs else ""
 
 
 def _cutoff(metric: str) -> int:

@@ -1,11 +1,10 @@
-"""Telling the user what was imputed: lines for the log, and a JSON report."""
+"""Telling the user what was imputed: lines for the log, and a JSON report. docs/results.md describes its format."""
 
 from __future__ import annotations
 
-import hashlib
 import json
 import logging
-import re
+import os
 import textwrap
 from dataclasses import asdict
 from pathlib import Path
@@ -13,34 +12,40 @@ from typing import Any, Iterable, Mapping, Sequence
 
 import numpy as np
 
-from mmimpute import Result, Settings, __version__
+from mmimpute import ImputationError, Result, __version__
 from mmimpute.toolkit import ItemId
 
 from ..files.scratch import writing
 
+FORMAT_VERSION = 2
 SIGN_NAMES = {
     "no_file": "no file",
     "nan": "NaN",
     "zeros": "all zeros",
     "mean_fill": "mean-filled",
-    "placeholder": "placeholder",
     "lists": "listed",
     "simulate": "hidden by simulate",
 }
 
 
-def make_report(ids: Sequence[ItemId], result: Result, homophily: Mapping[str, Any]) -> dict[str, Any]:
-    """The JSON report of one imputation. `ids` names the rows."""
+def make_report(
+    ids: Sequence[ItemId], result: Result, homophily: Mapping[str, Any], notes: Mapping[str, Sequence[str]]
+) -> dict[str, Any]:
+    """The JSON report of one imputation. `ids` names the rows, and `notes` say what was found in each modality."""
     modalities = {
         name: {
             "missing": int(result.missing[name].sum()),
             **asdict(outcome),
             "homophily": homophily.get(name),
-            "ids": [ids[row] for row in np.flatnonzero(result.missing[name]).tolist()],
+            "notes": list(notes.get(name, ())),
+            "ids": ids_where(ids, result.missing[name]),
+            "missing_ids": ids_where(ids, result.missing[name] & ~result.hidden[name]),
+            "hidden_ids": ids_where(ids, result.hidden[name]),
         }
         for name, outcome in result.outcomes.items()
     }
     return {
+        "format": FORMAT_VERSION,
         "version": __version__,
         "settings": result.settings.as_dict(),
         "items": len(ids),
@@ -49,46 +54,8 @@ def make_report(ids: Sequence[ItemId], result: Result, homophily: Mapping[str, A
     }
 
 
-def log_report(logger: logging.Logger, report: Mapping[str, Any], warning: str = "") -> None:
-    settings = report["settings"]
-    logger.info("mmimpute %s: %s", __version__, ", ".join(_settings_words(settings)))
-    for name, found in report["modalities"].items():
-        parts = [f"{found['missing']:,} of {report['items']:,} items missing{signs_text(found['signs'])}"]
-        if found["unreached"] is not None:
-            parts.append(f"{found['unreached']:,} reached by no neighbour")
-        if found["agreement"] is not None:
-            parts.append(f"agreement {found['agreement']:.3f}")
-        logger.info("mmimpute %s: %s, %.2f s", name, ", ".join(parts), found["seconds"])
-    if report.get("unrecommendable"):
-        logger.warning(
-            "mmimpute filled %d items that this host can never recommend, since they have no training interaction.",
-            len(report["unrecommendable"]),
-        )
-    if not any(found["missing"] for found in report["modalities"].values()):
-        logger.warning(
-            "mmimpute found nothing missing. Blank text is encoded like any text; list such items with "
-            "{method: %s, missing: {%s: FILE_OF_IDS}}.",
-            settings["method"],
-            list(report["modalities"])[-1],
-        )
-    elif report["dropped"]:
-        logger.warning(
-            "mmimpute dropped %d items with their interactions. The test set changed, so these scores "
-            "do not compare with those of runs that keep every item.",
-            report["dropped"],
-        )
-    elif warning:
-        logger.warning("mmimpute: %s", warning)
-
-
-def _settings_words(settings: Mapping[str, Any]) -> Iterable[str]:
-    for key, value in settings.items():
-        if key not in ("missing", "simulate") or value:
-            yield f"{key} {textwrap.shorten(str(value), 120)}"
-
-
-def signs_text(signs: Mapping[str, int]) -> str:
-    return f" ({', '.join(f'{count:,} {SIGN_NAMES[sign]}' for sign, count in signs.items())})" if signs else ""
+def ids_where(ids: Sequence[ItemId], mask: np.ndarray) -> list[ItemId]:
+    return [ids[row] for row in np.flatnonzero(mask).tolist()]
 
 
 def write_report(path: Path, report: Mapping[str, Any]) -> None:
@@ -103,19 +70,95 @@ def write_report(path: Path, report: Mapping[str, Any]) -> None:
                 unfinished.unlink()
 
 
-def slug(settings: Settings) -> str:
-    """A short name that is safe in a file name and differs between settings: 'ppr-alpha=0.3'."""
-    changed = settings.without("save").changed()
-    words = [changed.pop("method")]
-    for key, value in changed.items():
-        text = re.sub("[{}': ]", "", str(value)) if key == "simulate" else str(value)
-        words.append(f"{key}={text if re.fullmatch('[A-Za-z0-9.,]{1,24}', text) else digest(text)}")
-    name = "-".join(words).replace("_", "")
-    return name if len(name) <= 60 else f"{name[:51]}-{digest(name)}"
+def read_report(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """A JSON report of any format version, with the fields of the newest.
+
+    Format 1 did not tell really missing ids from hidden ones. Where a modality had both kinds, `missing_ids` and
+    `hidden_ids` are None.
+    """
+    try:
+        report = json.loads(Path(path).read_bytes())
+        is_newer = report.setdefault("format", 1) > FORMAT_VERSION
+        if report["format"] == 1:
+            for found in report["modalities"].values():
+                found.update(_ids_apart(found), notes=[])
+        if not is_newer:
+            report_lines(report)  # fails unless the report has what we show of it
+    except OSError as error:
+        raise ImputationError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise ImputationError(f"{path} is not a report of mmimpute, or is cut off. Check the path.") from error
+    if is_newer:
+        raise ImputationError(f"{path} was written by a newer mmimpute. Upgrade this one to read it.")
+    return report
 
 
-def digest(text: str, length: int = 8) -> str:
-    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:length]
+def _ids_apart(found: Mapping[str, Any]) -> dict[str, Any]:
+    if "simulate" not in found["signs"]:
+        return {"missing_ids": found["ids"], "hidden_ids": []}
+    if len(found["signs"]) == 1:
+        return {"missing_ids": [], "hidden_ids": found["ids"]}
+    return {"missing_ids": None, "hidden_ids": None}
+
+
+def report_lines(report: Mapping[str, Any]) -> list[str]:
+    """The settings, and what was found and done in each modality."""
+    settings = report["settings"]
+    lines = [f"mmimpute {report['version']}: {', '.join(_settings_words(settings))}"]
+    for name, found in report["modalities"].items():
+        parts = [f"{found['missing']:,} of {report['items']:,} items missing{signs_text(found['signs'])}"]
+        if found["agreement"] is not None:
+            parts.append(f"agreement {found['agreement']:.3f}")
+        lines.append(f"mmimpute {name}: {', '.join(parts)}, {found['seconds']:.2f} s")
+        if found["unreached"]:
+            lines.append(
+                f"mmimpute {name}: {settings['method']} had nothing to go on for {found['unreached']:,} of them."
+            )
+        lines += [f"mmimpute {name}: {note}" for note in found["notes"]]
+    if report.get("unrecommendable"):
+        lines.append(
+            f"mmimpute: {len(report['unrecommendable']):,} of the filled items cannot be recommended at all, since "
+            "this host ranks only items with a training interaction."
+        )
+    return lines
+
+
+def log_report(logger: logging.Logger, report: Mapping[str, Any], warning: str = "", in_host: bool = False) -> None:
+    """Log `report`, and the method's `warning`. Hints are in a config's words if `in_host`, and else in options."""
+    for line in report_lines(report):
+        logger.info("%s", line)
+    if not any(found["missing"] for found in report["modalities"].values()):
+        logger.warning("%s", _nothing_missing(report, in_host))
+    elif report["dropped"]:
+        logger.warning(
+            "mmimpute dropped %d items with their interactions. The test set changed, so these scores "
+            "do not compare with those of runs that keep every item.",
+            report["dropped"],
+        )
+    elif warning:
+        logger.warning("mmimpute: %s", warning)
+
+
+def _nothing_missing(report: Mapping[str, Any], in_host: bool) -> str:
+    name = list(report["modalities"])[-1]
+    listing = f"`missing: {{{name}: FILE}}`" if in_host else f"--missing {name}=FILE"
+    hiding = "`simulate: 0.3`" if in_host else "--simulate 0.3"
+    return (
+        f"mmimpute found nothing missing. If you know of items that lack a modality, list their ids in a file and add "
+        f"{listing}. To try the method on complete data, add {hiding}."
+    )
+
+
+def _settings_words(settings: Mapping[str, Any]) -> Iterable[str]:
+    for key, value in settings.items():
+        if key not in ("missing", "simulate") or value:
+            yield f"{key} {textwrap.shorten(str(value), 120)}"
+
+
+def signs_text(signs: Mapping[str, int]) -> str:
+    """As in ` (3 NaN, 12 listed)`."""
+    counts = [f"{count:,} {SIGN_NAMES.get(sign, sign)}" for sign, count in signs.items()]
+    return f" ({', '.join(counts)})" if counts else ""
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

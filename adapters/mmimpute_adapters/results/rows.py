@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import csv
 import io
+import json
 import re
 from pathlib import Path
-from typing import Iterable, Mapping, Sequence
+from typing import Any, Iterable, Mapping, Sequence
 
 from ..files.scratch import writing
 
@@ -17,6 +18,8 @@ REQUIRED = [*TRAINING, "split", "group", "metric", "value"]
 # What tells which rows may be compared, and which of two equal trainings is the later.
 OPTIONAL = ["valid_metric", "gaps", "held_out", "ended", "format"]
 COLUMNS = [*REQUIRED, *OPTIONAL]
+SPLITS = ("valid", "test")
+GROUPS = ("all", "imputed", "observed")
 
 # A spreadsheet runs a cell that starts with one of these signs, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*\s*[=+@-]|'*[\t\r]")
@@ -32,6 +35,16 @@ def as_text(cell: object) -> str:
 def from_text(cell: str) -> str:
     """The inverse of `as_text`."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def mapping_text(mapping: Mapping[Any, Any]) -> str:
+    """A grid point or the like as one line of YAML, the same in whatever order its keys came."""
+
+    def plain(value: Any) -> Any:
+        return value.tolist() if hasattr(value, "tolist") else str(value)
+
+    pairs = sorted(f"{key}: {json.dumps(value, default=plain, ensure_ascii=False)}" for key, value in mapping.items())
+    return "{" + ", ".join(pairs) + "}" if pairs else ""
 
 
 def csv_text(lines: Iterable[Sequence[object]]) -> str:

@@ -15,7 +15,11 @@ FeatureWriter = Callable[[Path, Result], None]
 
 
 def save(folder: Path, result: Result, report: Mapping[str, Any], write_features: FeatureWriter) -> None:
-    """Make `folder`, whole or not at all."""
+    """Make `folder`, whole or not at all. It replaces only an earlier output of ours in which nothing changed."""
     with output_folder(folder, replace=True) as new:
         write_features(new, result)
+        (new / "ids").mkdir()
+        for name, found in report["modalities"].items():
+            for kind, key in (("imputed", "ids"), ("hidden", "hidden_ids")):
+                (new / "ids" / f"{kind}_{name}.txt").write_text("".join(f"{item}\n" for item in found[key]), "utf-8")
         write_report(new / REPORT, report)
