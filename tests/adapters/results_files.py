@@ -1,4 +1,4 @@
-"""Results files with made-up scores, written through the interface that plugins use."""
+"""Results files with made-up scores."""
 
 from mmimpute_adapters.results.rows import append_rows
 

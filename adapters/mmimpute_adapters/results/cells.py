@@ -103,14 +103,14 @@ def values_of(path: Path, column: pd.Series, separator: str) -> np.ndarray:
     except ValueError:
         pass
     values = []
-    for place, cell in column.items():
+    for line, cell in column.items():
         # Where the comma is the decimal sign, spreadsheets separate cells by something else.
         text = cell if separator == "," else cell.replace(",", ".")
         try:
             values.append(float(text.strip() or "nan"))
         except ValueError:
             raise ImputationError(
-                f"{path}, line {place + 2}: 'value' must be a number such as 0.0912, not '{cell[:60]}'. "
+                f"{path}, line {line}: 'value' must be a number such as 0.0912, not '{cell[:60]}'. "
                 "Mend or delete that line."
             ) from None
     return np.array(values)

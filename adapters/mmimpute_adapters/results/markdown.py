@@ -49,7 +49,7 @@ def _scores(table: Table, escape: Escape, digits: int, bold: str) -> str:
 
     def p_value(cell: Cell) -> str:
         p = cell.corrected_p
-        return "" if p is None else escape("< 0.001") if p < 0.001 else f"{p:.3f}"
+        return "" if p is None else "< 0.001" if p < 0.001 else f"{p:.3f}"
 
     rows = table.rows
     columns = [["method", *map(escape, rows)]]

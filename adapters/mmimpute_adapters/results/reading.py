@@ -124,25 +124,15 @@ def _read_file(path: Path) -> pd.DataFrame:
     try:
         data = path.read_bytes()
         header, separator = _header(path, data)
-        names = [name if name in COLUMNS else f"other {place}" for place, name in enumerate(header)]
-        names.append("surplus")  # so that a line with too many cells shows
-        table = pd.read_csv(
-            io.BytesIO(_whole_lines(path, data, header, separator)),
-            sep=separator,
-            header=None,
-            skiprows=1,
-            names=names,
-            dtype=object,
-            na_filter=False,
-            skip_blank_lines=False,
-            index_col=False,
-        )
+        lines = io.BytesIO(_whole_lines(path, data, header, separator))
+        table = pd.read_csv(lines, sep=separator, header=None, dtype=object, na_filter=False, skip_blank_lines=False)
     except OSError as error:
         raise ImputationError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     except UnicodeDecodeError as error:
         raise ImputationError(f"{path} is not UTF-8 text. Save it as CSV in UTF-8.") from error
     except pd.errors.ParserError as error:
         raise ImputationError(f"{path} is damaged ({str(error).strip()}). Mend or delete that line.") from error
+    table.columns, table.index = header, table.index + 1
     return _clean(path, table, separator)
 
 
@@ -178,15 +168,10 @@ def _whole_lines(path: Path, data: bytes, header: Sequence[str], separator: str)
 
 
 def _clean(path: Path, table: pd.DataFrame, separator: str) -> pd.DataFrame:
-    """Our columns of `table`, with one spelling for each value. Its index counts the lines after the header."""
-    # Joining files with `cat` repeats the header, and spreadsheets leave empty rows.
+    """Our columns of `table`, with one spelling for each value. Its index holds the line numbers."""
+    # Leave out the header, which `cat` repeats in joining files, and the empty rows that spreadsheets leave.
     unused = np.all([_is_empty(table[name], or_else=name) for name in ("method", "split", "metric")], axis=0)
-    if unused.any():
-        table = table[~unused]
-    overfull = ~_is_empty(table["surplus"])
-    if overfull.any():
-        raise ImputationError(f"{path}, line {table.index[overfull][0] + 2}, has more cells than the header. Mend it.")
-
+    table = table[~unused]
     cleaned = {}
     for name in (*_TEXT_COLUMNS, "format"):
         if name in table:
@@ -211,7 +196,7 @@ def _clean_column(path: Path, name: str, column: pd.Series) -> pd.Categorical:
         try:
             texts.append(CLEANERS.get(name, clean_text)(cell))
         except ValueError as error:
-            line = column.index[numbers == number][0] + 2
+            line = column.index[numbers == number][0]
             raise ImputationError(
                 f"{path}, line {line}: '{name}' must be {error}, not '{cell[:60]}'. Mend or delete that line."
             ) from error
