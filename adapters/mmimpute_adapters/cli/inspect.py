@@ -47,6 +47,7 @@ def main(args: Namespace) -> int:
                 "signs": gaps.counts(name),
                 "missing_with_no_neighbour": int((gaps.missing(name) & alone).sum()),
                 "homophily": homophily[name],
+                "notes": list(gaps.notes.get(name, ())),
             }
             for name in catalogue.features
         },
@@ -81,4 +82,6 @@ def _text(found: dict[str, Any]) -> str:
             for name, each in found["modalities"].items()
         ],
     )
-    return f"{sizes}\n\n{modalities}\n\nItems with no neighbour in training: {found['no_neighbour']:,}"
+    lines = [sizes, "", modalities, "", f"Items with no neighbour in training: {found['no_neighbour']:,}"]
+    lines += [f"{name}: {note}" for name, each in found["modalities"].items() for note in each["notes"]]
+    return "\n".join(lines)

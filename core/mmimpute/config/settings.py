@@ -13,7 +13,7 @@ from ..methods.contract import Method
 from ..names import match_modality
 
 # The ways of finding missing rows that `detect` can name, in the order in which they are tried.
-DETECTORS = ("nan", "zeros", "mean_fill", "lists")
+DETECTORS = ("nan", "zeros", "placeholder", "lists")
 # The `seed` that stands for the host's training seed.
 HOST_SEED = "host"
 _YAML_WORDS = {"yes", "no", "on", "off", "true", "false", "null"}

@@ -37,7 +37,10 @@ def _item_id(key: str, given: Any) -> ItemId:
 
 
 def _detect(key: str, given: Any) -> list[Any]:
-    chosen = {match("sign", scalar(key, word), [*DETECTORS, "all"]) for word in each_value(given)}
+    words = [scalar(key, word) for word in each_value(given)]
+    # A mean fill is one kind of placeholder.
+    words = ["placeholder" if simplified(word) == "meanfill" else word for word in words]
+    chosen = {match("sign", word, [*DETECTORS, "all"]) for word in words}
     return [tuple(name for name in DETECTORS if name in chosen or "all" in chosen)]
 
 

@@ -44,7 +44,7 @@ class Catalogue:
         Items of the data set that have no row here, as in a fold. A list may name them, to no effect.
     notes : dict of str to list of str
         For each modality, what the user should know about the input. `find_gaps` passes these on.
-    scans : dict
+    scans, blocks : dict
         What `gaps` has found in each modality's values, kept for the next setting.
     """
 
@@ -91,6 +91,7 @@ class Catalogue:
         self.read_list: Callable[[str], Sequence[ItemId]] = _refuse_file
         self.other_ids: Sequence[ItemId] = ()
         self.scans: dict[str, Any] = {}
+        self.blocks: dict[str, Any] = {}
 
     def matrix(self, name: str) -> np.ndarray:
         """The features of one modality, of shape (items, width)."""

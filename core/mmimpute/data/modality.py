@@ -100,12 +100,6 @@ def wide_enough(block: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(block, np.result_type(block.dtype.newbyteorder("="), "f4"))
 
 
-def column_mean(values: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    """The mean of the `chosen` rows."""
-    sums = (values[rows][chosen[rows]].sum(axis=0, dtype=np.float64) for rows in row_blocks(*values.shape))
-    return sum(sums, np.zeros(values.shape[1])) / np.count_nonzero(chosen)
-
-
 def _read_only(array: np.ndarray) -> np.ndarray:
     view = array.view()
     view.flags.writeable = False

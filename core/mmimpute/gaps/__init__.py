@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import time
 from dataclasses import dataclass, field
-from typing import Mapping, Sequence
+from typing import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -12,9 +13,9 @@ from ..config.settings import Action, Settings
 from ..data.catalogue import Catalogue
 from ..errors import ImputationError
 from .lists import listed_rows
-from .mean_fill import mean_filled
+from .placeholder import Block, find_placeholders
 from .simulate import hidden_rows
-from .values import nan_and_zero_rows
+from .values import Scan, scan_values
 
 
 @dataclass(frozen=True)
@@ -59,11 +60,15 @@ def find_gaps(catalogue: Catalogue, settings: Settings) -> Gaps:
     if settings.action is Action.NONE:
         return Gaps({name: {"no_file": np.zeros(len(catalogue.ids), bool)} for name in catalogue.features}, 0.0)
 
-    reasons = {name: _really_missing(catalogue, name, settings) for name in catalogue.features}
+    blocks = _placeholders(catalogue) if "placeholder" in settings.detect else {}
+    reasons, notes = {}, {}
+    for name in catalogue.features:
+        reasons[name] = _really_missing(catalogue, name, settings, blocks.get(name, []))
+        notes[name] = [*catalogue.notes[name], *_notes(catalogue, name, blocks.get(name, []), _union(reasons[name]))]
     observed = {name: ~_union(masks) for name, masks in reasons.items()}
     for name, hidden in hidden_rows(observed, settings).items():
         reasons[name]["simulate"] = hidden
-    gaps = Gaps(reasons, time.perf_counter() - began, catalogue.notes)
+    gaps = Gaps(reasons, time.perf_counter() - began, notes)
     for name in reasons:
         if gaps.missing(name).all():
             raise ImputationError(
@@ -73,10 +78,24 @@ def find_gaps(catalogue: Catalogue, settings: Settings) -> Gaps:
     return gaps
 
 
-def _really_missing(catalogue: Catalogue, name: str, settings: Settings) -> dict[str, np.ndarray]:
+def _scan(catalogue: Catalogue, name: str) -> Scan:
     if name not in catalogue.scans:
-        catalogue.scans[name] = _scan(catalogue.matrix(name))
-    masks = dict(catalogue.scans[name])
+        catalogue.scans[name] = scan_values(catalogue.matrix(name))
+    return catalogue.scans[name]
+
+
+def _placeholders(catalogue: Catalogue) -> dict[str, list[Block]]:
+    if not catalogue.blocks:
+        scans = {name: _scan(catalogue, name) for name in catalogue.features}
+        catalogue.blocks = find_placeholders(scans, catalogue.graph)
+    return catalogue.blocks
+
+
+def _really_missing(catalogue: Catalogue, name: str, settings: Settings, blocks: list[Block]) -> dict[str, np.ndarray]:
+    scan = _scan(catalogue, name)
+    masks = {"nan": scan.nan, "zeros": scan.zeros, "placeholder": np.zeros_like(scan.nan)}
+    for block in blocks:
+        masks["placeholder"][block.rows] = block.is_placeholder
     if "lists" in settings.detect:
         masks["lists"] = listed_rows(catalogue, name, settings)
 
@@ -90,11 +109,19 @@ def _really_missing(catalogue: Catalogue, name: str, settings: Settings) -> dict
     return reasons
 
 
-def _scan(values: np.ndarray) -> dict[str, np.ndarray]:
-    """The gaps that the values alone reveal."""
-    nan, zeros = nan_and_zero_rows(values)
-    with np.errstate(all="ignore"):
-        return {"nan": nan, "zeros": zeros, "mean_fill": mean_filled(values, ~(nan | zeros))}
+def _notes(catalogue: Catalogue, name: str, blocks: list[Block], missing: np.ndarray) -> Iterator[str]:
+    for block in blocks:
+        if block.is_placeholder:
+            count = "1 row holds" if len(block.rows) == 1 else f"{len(block.rows):,} rows hold"
+            examples = ", ".join(str(catalogue.ids[row]) for row in block.rows[:3])
+            more = ", ..." if len(block.rows) > 3 else ""
+            yield f"{count} a placeholder (id {examples}{more}): {block.grounds}."
+        elif not missing[block.rows].all():
+            ids = json.dumps([catalogue.ids[row] for row in block.rows], ensure_ascii=False, default=int)
+            yield (
+                f"{len(block.rows):,} equal rows were kept, as they may be true duplicates: {block.grounds}. "
+                f"If they are a placeholder, fill them with `missing: {{{name}: {ids}}}`."
+            )
 
 
 def _union(masks: Mapping[str, np.ndarray]) -> np.ndarray:
