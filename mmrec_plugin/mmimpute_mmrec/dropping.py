@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import inspect
-import sys
 from pathlib import Path
-from typing import Any, Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mmimpute import ImputationError
+
+from .source import Source
 
 
 def renumber(source: Path, complete: np.ndarray, target: Path, config: Any) -> np.ndarray:
@@ -33,17 +33,11 @@ def reload_loader(loader: Any, split: Any, training: Any = None) -> None:
     type(loader).__init__(loader, loader.config, split, batch_size=loader.batch_size, shuffle=loader.shuffle, **more)
 
 
-def refuse_side_files(model: type, config: Any, files: Iterable[Path]) -> None:
-    """Side files hold the old numbers. A model reads one if its source names the file, or the key that does."""
-    source = "".join(
-        inspect.getsource(sys.modules[each.__module__])
-        for each in model.__mro__
-        if each.__module__.startswith("models.")
-    )
-    for path in files:
-        keys = [key for key, value in config.final_config_dict.items() if isinstance(value, str) and value == path.name]
-        if any(word in source for word in (path.name, *keys)):
+def refuse_inputs(source: Source) -> None:
+    """Raise an error if the model reads any other file of the data set, since that holds the old numbers."""
+    for path in [*source.user_features.values(), *sorted(source.folder / each for each in source.inputs)]:
+        if path.is_file():
             raise ImputationError(
-                f"drop renumbers users and items, so {path}, which {model.__name__} reads, would no longer fit. "
+                f"drop renumbers users and items, so {path}, which {source.model} reads, would no longer fit. "
                 "Impute the items, or make a dropped data set and build that file for it."
             )

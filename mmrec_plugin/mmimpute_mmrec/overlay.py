@@ -8,85 +8,103 @@ from typing import Any
 
 import numpy as np
 
-from mmimpute import ImputationError, Settings
-from mmimpute.toolkit import Action, Catalogue, modality_key
-from mmimpute_adapters.files import copy_to_file, names_in_copy, read_catalogue, scratch, side_files
-from mmimpute_adapters.files.id_lists import list_reader
-from mmimpute_adapters.files.interactions import Interactions
-from mmimpute_adapters.hosts.run import Run
+from mmimpute import ImputationError, Result, Settings
+from mmimpute.toolkit import Action
+from mmimpute_adapters.files import MISSED_IMAGES, scratch, side_files
+from mmimpute_adapters.hosts import Run, check_rows
 from mmimpute_adapters.pipeline import Imputation
 
+from . import masks
 from .dropping import renumber
-
-_SUFFIX = "_feature_file"
+from .inputs import Inputs
+from .source import Source
 
 
 class Overlay:
-    def __init__(self, config: Any) -> None:
-        values = config.final_config_dict
-        feature_keys = [key for key in values if str(key).endswith(_SUFFIX) and values[key]]
-        for key in ("data_path", "dataset", "inter_file_name", *feature_keys):
-            if not isinstance(config[key], str):
-                raise ImputationError(f"With imputation, '{key}' must be one name, not {config[key]!r}.")
-        if config["end2end"]:
-            raise ImputationError(
-                "With end2end, the model reads raw images and text, which cannot be imputed. "
-                "Turn it off, or set `imputation: none` for this model."
-            )
-        self._config = config
-        self._folder = Path(os.path.abspath(config["data_path"] + config["dataset"]))
-        self._inter = self._folder / config["inter_file_name"]
-        # Like MMRec, pass over a feature file that is not there.
-        self._keys = {
-            modality_key(key[: -len(_SUFFIX)]): key for key in feature_keys if (self._folder / config[key]).is_file()
-        }
-        self.features = {name: self._folder / config[key] for name, key in self._keys.items()}
-        if not self.features:
-            raise ImputationError(
-                f"There are no features to impute: {self._folder} has none of "
-                f"{[config[key] for key in feature_keys]}. Check data_path and the *{_SUFFIX} keys."
-            )
-        self._named = {Path(value).name for value in values.values() if isinstance(value, str)}
-        self._catalogue: Catalogue | None = None
-        self._root: Path | None = None
+    """Making one imputes `source` under `settings`, whose seed is a number by now.
 
-    def side_files(self) -> list[Path]:
-        ours = {self._folder / name for name in (*names_in_copy(self.features).values(), self._inter.name)}
-        return list(side_files.side_files(self._folder, {*self.features.values(), *ours}, self._named))
+    Attributes
+    ----------
+    config_values : dict
+        What the config must say for a model to read this overlay.
+    inputs : Inputs
+    """
 
-    def build(self, run: Run, settings: Settings, training: Any) -> None:
-        """Replace the last overlay with one for `settings`. `training` is MMRec's training split."""
-        catalogue = self._catalogue = self._catalogue or self._read(training)
-        catalogue.read_list = list_reader([self._folder, Path.cwd()], catalogue.ids)
-        imputation = Imputation(catalogue, settings)
-        self.remove()
+    def __init__(self, source: Source, settings: Settings, run: Run, config: Any) -> None:
+        self.source, self.settings, self._dataset = source, settings, config["dataset"]
+        imputation = Imputation(source.catalogue, settings)
+        self._names = {**source.files.names, **{name: path.name for name, path in source.user_features.items()}}
         self._root = scratch.make_folder()
         # MMRec joins data_path and the data set's name as strings, and the name may have several parts.
-        data_path = os.path.join(self._root, *["data"] * (1 + self._config["dataset"].count("..")), "")
-        folder = Path(os.path.abspath(data_path + self._config["dataset"]))
-        names = names_in_copy(self.features)
+        parent = self._root.joinpath(*["data"] * (1 + self._dataset.count("..")))
+        self._folder = Path(os.path.abspath(f"{parent}{os.sep}{self._dataset}"))
         with scratch.writing(self._root):
-            folder.mkdir(parents=True, exist_ok=True)
-            rows: Any = slice(None)
-            if settings.action is Action.DROP:
-                complete = imputation.gaps.complete()
-                kept = renumber(self._inter, complete, folder / self._inter.name, self._config)
-                # The copier is given the complete items, some of which may have no interaction left.
-                rows = np.isin(np.flatnonzero(complete), kept)
-            else:
-                side_files.offer(self._inter, folder / self._inter.name)
-                for path in self.side_files():
-                    side_files.offer(path, folder / path.relative_to(self._folder))
-            run.impute(imputation, lambda name, array: copy_to_file(folder / names[name], array[rows]))
-        self._config["data_path"], self._config["inter_file_name"] = data_path, self._inter.name
-        for name, key in self._keys.items():
-            self._config[key] = names[name]
+            self._folder.mkdir(parents=True, exist_ok=True)
+            self._result = self._write(imputation, run, config)
+        self.inputs = Inputs(source, self._folder, renumbered=settings.action is Action.DROP)
+
+        paths = source.paths
+        self.config_values: dict[str, object] = {
+            "data_path": paths.data_path(parent),
+            "inter_file_name": paths.inter.name,
+            **{key: self._names[name] for name, key in paths.keys.items()},
+        }
+        if paths.mask and settings.fills:
+            # The masked items are filled, so the model must not overwrite them.
+            self.config_values[masks.SWITCH] = 0
+
+    def check(self, model: Any) -> None:
+        """Raise an error unless `model` holds the filled rows, or has no features at all."""
+        label = type(model).__name__
+        has_features = any(name.endswith("_feat") and value is not None for name, value in vars(model).items())
+        if has_features and self.settings.fills and self.inputs.used.isdisjoint(map(Path, self._names.values())):
+            raise ImputationError(
+                f"{label} has features, but did not read them from the files in data_path, so it would not train on "
+                "what was imputed. If your script hands it arrays, remove the line, and fill those arrays with "
+                "mmimpute.impute."
+            )
+        advice = (
+            "Turn off the model's own handling of missing items, and list those items under `missing` in the line. "
+            "To use the model's own handling, set `imputation: none`."
+        )
+        check_rows(model, label, self._result, advice)
 
     def remove(self) -> None:
-        if self._root:
-            scratch.remove(self._root)
+        self.inputs.close()
+        scratch.remove(self._root)
 
-    def _read(self, training: Any) -> Catalogue:
-        pairs = Interactions.of(self._inter, training.df[training.uid_field], training.df[training.iid_field])
-        # Items that only the held-out splits have need rows too.
-        return read_catalogue(pairs, self.features, training.get_item_num())
+    def _write(self, imputation: Imputation, run: Run, config: Any) -> Result:
+        inter, files = self.source.paths.inter, self.source.files
+        rows: Any = slice(None)
+        if self.settings.action is Action.DROP:
+            complete = imputation.gaps.complete()
+            kept = renumber(inter, complete, self._folder / inter.name, config)
+            # The copier is given the complete items, some of which may have no interaction left.
+            rows = np.isin(np.flatnonzero(complete), kept)
+        else:
+            self._copy_unchanged_files(self._folder)
+
+        def copy(name: str, features: np.ndarray) -> np.ndarray:
+            return files.copy(self._folder, name, features[rows])
+
+        result = run.impute(imputation, copy, write_features=self._save)
+        files.save(self._folder, result)
+        return result
+
+    def _save(self, parent: Path, result: Result) -> None:
+        """For `save`: write a whole data set, so that `data_path` can point at `parent`."""
+        source, folder = self.source, parent / Path(self._dataset).name
+        self._copy_unchanged_files(folder)
+        for name, values in result.features.items():
+            source.files.copy(folder, name, values)
+        source.files.save(folder, result)
+        earlier_saves = Path(os.path.abspath(os.path.expanduser(self.settings.save)))
+        leave = {*source.features.values(), source.folder / MISSED_IMAGES, earlier_saves}
+        others, _ = side_files.files_to_copy(source.folder, leave, source.n_users, source.n_items)
+        for name, path in others.items():
+            if not (folder / name).exists():
+                side_files.copy(path, folder / name)
+
+    def _copy_unchanged_files(self, folder: Path) -> None:
+        for path in (self.source.paths.inter, *self.source.user_features.values()):
+            side_files.copy(path, folder / path.name)

@@ -5,13 +5,11 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
-from pathlib import Path
 
-import numpy as np
 import pytest
 
-from mmimpute_adapters.files import scratch, side_files
-from support import small, snapshot
+from mmimpute_adapters.files import scratch
+from support import snapshot
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 
@@ -89,19 +87,6 @@ def test_a_read_only_data_folder_gives_a_writable_copy(cli, shop, tmp_path):
     cli("impute", shop, "--out", tmp_path / "out")
     assert snapshot(shop) == before
     assert all(path.stat().st_mode & 0o200 for path in (tmp_path / "out").iterdir())
-
-
-@pytest.mark.parametrize("links", [True, False])
-def test_large_side_files_are_offered_with_or_without_links(shop, tmp_path, monkeypatch, links):
-    def refuse(*_):
-        raise OSError("Operation not supported")
-
-    monkeypatch.setattr(side_files, "_LINK_BYTES", 0)
-    if not links:
-        monkeypatch.setattr(Path, "symlink_to", refuse)
-    side_files.offer(shop, tmp_path / "offered")
-    assert (tmp_path / "offered").is_symlink() == links
-    np.testing.assert_array_equal(np.load(tmp_path / "offered" / "text_feat.npy"), small().features["text"])
 
 
 def test_removing_on_threads_follows_no_link(tmp_path):

@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import textwrap
 from pathlib import Path
 
 import numpy as np
@@ -65,7 +66,7 @@ class MMRec(Rig):
     def __init__(self, folder, variable=None):
         source, python = checkout(variable, "MMIMPUTE_MMREC_PYTHON") if variable else (None, sys.executable)
         super().__init__(folder, python)
-        self.src = folder / "src"
+        self.src = self.start = folder / "src"
         shutil.copytree(source / "src" if source else HERE / "standins" / "mmrec", self.src)
         (self.src / "configs" / "dataset").mkdir(exist_ok=True)
         self.use("shop")
@@ -89,6 +90,31 @@ class MMRec(Rig):
         values.update({key: values[key][:1] for key in grid if key in values})
         path.write_text(yaml.safe_dump({**values, **keys}, sort_keys=False).replace("'1e-", "!!float '1e-"))
 
+    def add_model(self, name, code, like="FREEDOM"):
+        """Add a model with the config of another. Its `code` has `os`, `np` and `Path`."""
+        imports = f"import os\nfrom pathlib import Path\nimport numpy as np\nfrom models.{like.lower()} import {like}\n"
+        (self.src / "models" / f"{name.lower()}.py").write_text(imports + textwrap.dedent(code))
+        configs = self.src / "configs" / "model"
+        shutil.copy(next(configs.glob(f"{like}.stock"), configs / f"{like}.yaml"), configs / f"{name}.yaml")
+
+    def script(self, code, ok=True):
+        """Run a script of the user's own in place of main.py, and return each grid point's results."""
+        return self.scores(self.execute(["-c", textwrap.dedent(code)], self.src, ok))
+
+    def by_hand(self, data, model="FREEDOM", **keys):
+        """The results on `data` without the line."""
+        name = self.name
+        self.use("by_hand")
+        shutil.rmtree(self.data, ignore_errors=True)
+        data.save_mmrec(self.data)
+        scores = self.train(model, **keys)
+        self.use(name)
+        return scores
+
+    def rows(self):
+        """The rows of all results files."""
+        return pd.concat(map(pd.read_csv, sorted(self.folder.rglob("imputation-*.csv"))), ignore_index=True)
+
     def command(self, model="FREEDOM"):
         return ["main.py", "-m", model, "-d", self.name]
 
@@ -105,8 +131,10 @@ class MMRec(Rig):
         """The features that the model's constructor received."""
         self.configure(model, **keys)
         out = Path(tempfile.mkdtemp(dir=self.folder))
-        self.execute([HERE / "spy_mmrec.py", model, self.name, dict(config_dict), out], self.src, ok)
-        return {{"v": "image", "t": "text"}[path.name[0]]: np.load(path) for path in out.iterdir()}
+        self.execute([HERE / "spy_mmrec.py", model, self.name, dict(config_dict), out], self.start, ok)
+        seen = {path.name[: -len("_feat.npy")]: np.load(path) for path in out.iterdir()}
+        names = {"v": "image", "visual": "image", "t": "text", "textual": "text"}
+        return {names.get(name, name): values for name, values in seen.items()}
 
 
 class Elliot(Rig):

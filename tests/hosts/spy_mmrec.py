@@ -2,14 +2,15 @@
 
 import ast
 import importlib
-import os
 import sys
 from pathlib import Path
 
 import numpy as np
 
-sys.path.insert(0, os.getcwd())
-package = "utils_package" if Path("utils_package").is_dir() else "utils"
+# GUME starts in the folder above its code.
+source = Path("src" if Path("src").is_dir() else ".").resolve()
+sys.path.insert(0, str(source))
+package = "utils_package" if (source / "utils_package").is_dir() else "utils"
 quick_start = importlib.import_module(f"{package}.quick_start").quick_start
 base = importlib.import_module("common.abstract_recommender").GeneralRecommender
 model, dataset, config_dict, out = sys.argv[1:]
@@ -20,7 +21,7 @@ if "torch" in sys.modules and not sys.modules["torch"].cuda.is_available():
 
 
 def remember(self, name, value):
-    if name in ("v_feat", "t_feat") and value is not None and name not in vars(self).setdefault("spied", []):
+    if name.endswith("_feat") and hasattr(value, "shape") and name not in vars(self).setdefault("spied", []):
         self.spied.append(name)
         np.save(Path(out, f"{name}.npy"), np.asarray(value.cpu() if hasattr(value, "cpu") else value))
     super(base, self).__setattr__(name, value)

@@ -9,6 +9,7 @@ from .matrices import Matrix, read_matrix
 from .missed_images import MISSED_IMAGES
 from .npy import copy_to_file
 from .output import REPORT, check_output, output_folder
+from .pickles import NumpyUnpickler
 from .tables import read_interactions, read_split_tables
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "FeatureFiles",
     "Interactions",
     "Matrix",
+    "NumpyUnpickler",
     "check_output",
     "copy_to_file",
     "list_reader",

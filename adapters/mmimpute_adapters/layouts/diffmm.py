@@ -13,7 +13,7 @@ import scipy.sparse as sp
 
 from mmimpute import ImputationError
 
-from ..files import Interactions
+from ..files import Interactions, NumpyUnpickler
 from ..files.interactions import TEST, TRAIN, VALID
 from ..files.tables import held_out_files
 from .contract import Converted, Dataset, Layout
@@ -21,10 +21,7 @@ from .folders import folder_dataset, write_feature_files
 
 FILES = {TRAIN: "trnMat.pkl", VALID: "valMat.pkl", TEST: "tstMat.pkl"}
 
-# A pickle can call whatever it names. These are all that a sparse matrix needs, in any version.
-_NUMPY = re.compile(r"numpy(\._?core\.(multiarray|numeric))?\.(_reconstruct|_frombuffer|scalar|ndarray|dtype)")
 _SPARSE = re.compile(r"scipy\.sparse(\._?\w+)?\.(coo|csr|csc)_(matrix|array)")
-_PYTHON = re.compile(r"copy_?reg\._reconstructor|(builtins|__builtin__)\.object|_codecs\.encode")
 
 
 class DiffMM(Layout):
@@ -77,18 +74,11 @@ class _Stored:
         return users[real], items[real]
 
 
-class _Unpickler(pickle.Unpickler):
+class _Unpickler(NumpyUnpickler):
     def find_class(self, module: str, name: str) -> Any:
-        full = f"{module}.{name}"
-        if _SPARSE.fullmatch(full):
+        if _SPARSE.fullmatch(f"{module}.{name}"):
             return type(name, (_Stored,), {"format": name[:3]})
-        if _NUMPY.fullmatch(full):
-            # NumPy 2 renamed `core`, and a file may come from either side of that.
-            core = "._core" if int(np.__version__.split(".")[0]) > 1 else ".core"
-            return super().find_class(re.sub(r"\._?core", core, module), name)
-        if _PYTHON.fullmatch(full):
-            return super().find_class(module, name)
-        raise pickle.UnpicklingError(f"it asks to run {full}")
+        return super().find_class(module, name)
 
 
 def _pairs(path: Path) -> tuple[np.ndarray, np.ndarray]:

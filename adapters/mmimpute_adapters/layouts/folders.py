@@ -33,8 +33,8 @@ def folder_dataset(layout: str, folder: Path, interactions: Interactions) -> Dat
     def complete_copy(target: Path, n_items: int) -> Sequence[str]:
         # The old list of missing images and an old report would both be untrue of a filled copy.
         leave = {*(path for paths in files.values() for path in paths), folder / MISSED_IMAGES, folder / REPORT}
-        copied = {str(each.relative_to(folder)): each for each in side_files.side_files(folder, leave)}
-        left_out: list[str] = []
+        n_users = int(interactions.users.max()) + 1
+        copied, left_out = side_files.files_to_copy(folder, {*leave, *interactions.files}, n_users, n_items)
         copied.update({str(path.relative_to(folder)): path for path in interactions.files})
         for name, source in copied.items():
             side_files.copy(source, target / name)

@@ -7,7 +7,10 @@ class RecDataset:
     def __init__(self, config):
         self.config = config
         self.df = pd.read_csv(f"{config['data_path']}{config['dataset']}/{config['inter_file_name']}", sep="\t")
-        self._items = self.df.itemID.max() + 1
+        self._users, self._items = self.df.userID.max() + 1, self.df.itemID.max() + 1
+
+    def get_user_num(self):
+        return self._users
 
     def get_item_num(self):
         return self._items
@@ -26,3 +29,6 @@ class TrainDataLoader:
 
     def pretrain_setup(self):
         pass
+
+    def get_eval_items(self):
+        return [items.to_numpy() for _, items in self.dataset.df.groupby("userID").itemID]

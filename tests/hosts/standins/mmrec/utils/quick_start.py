@@ -20,6 +20,4 @@ def quick_start(model, dataset, config_dict):
         built = getattr(importlib.import_module(f"models.{model.lower()}"), model)(config, train)
         rows.append(Trainer(config, built).fit(train, valid_data=valid, test_data=test))
     for _, on_valid, on_test in rows:
-        logging.info(
-            "\n best valid: %s,\n best test: %s", *(f"recall@20: {s['recall@20']}" for s in (on_valid, on_test))
-        )
+        logging.info("\n best valid: %s,\n best test: %s", str(on_valid), str(on_test))
