@@ -13,6 +13,8 @@ from mmimpute.toolkit import Catalogue, Copier, fill, find_gaps, homophilies
 
 from .results.report import make_report
 
+__all__ = ["Imputation"]
+
 
 class Imputation:
     """One setting on one data set or fold. Making it finds the gaps, so bad input stops before anything is written.

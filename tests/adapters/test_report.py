@@ -67,6 +67,16 @@ def test_folds_are_repeats_and_a_random_search_chooses_in_each(path):
     assert tuple(cells(path).loc["heat", ["mean", "count"]]) == pytest.approx((0.3, 2))
 
 
+@pytest.mark.parametrize("folds", [[None], [0, 1]])
+def test_a_host_that_tests_only_the_winner_of_each_seed(path, folds):
+    for fold in folds:
+        add(path, "heat", [None, None], [0.5, 0.1], hyper="{lr: 1}", fold=fold)
+        add(path, "heat", [None, None], [0.2, 0.3], hyper="{lr: 2}", fold=fold)
+    add(path, "heat", [0.4], [None], hyper="{lr: 1}", seeds=[1])
+    add(path, "heat", [0.2], [None], hyper="{lr: 2}", seeds=[2])
+    assert tuple(cells(path).loc["heat", ["mean", "count"]]) == pytest.approx((0.3, 2))
+
+
 def test_without_validation_nothing_is_chosen(path, cli):
     add(path, "heat", [0.1], [None])
     add(path, "heat", [0.2], [None], keys="hops: 2")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import io
+import sys
 from argparse import Namespace
 
 from mmimpute import ImputationError
@@ -21,6 +23,9 @@ MOST_DIGITS = 12
 
 
 def main(args: Namespace) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # The tables end up in files that LaTeX and others read as UTF-8, whatever the system's own encoding is.
+        sys.stdout.reconfigure(encoding="utf-8")
     path = args.paths[0]
     if len(args.paths) == 1 and (path / REPORT).is_file() and not any(path.rglob(PATTERN)):
         path = path / REPORT

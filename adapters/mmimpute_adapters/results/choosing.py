@@ -40,8 +40,13 @@ class Candidate:
         return self.trainings[0]
 
     @property
-    def is_tested(self) -> bool:
-        return any("test" in training.held_out for training in self.trainings)
+    def tested(self) -> set[Repeat]:
+        return {training.repeat for training in self.trainings if "test" in training.held_out}
+
+    def only(self, repeat: Repeat) -> Candidate:
+        """The trainings behind one test score. A test without a fold may have had several validation folds."""
+        own = [each for each in self.trainings if repeat in (each.repeat, each.repeat._replace(fold=""))]
+        return Candidate(own, self.hyper)
 
     def scores(self, measure: Measure) -> dict[Repeat, float]:
         scores = {training.repeat: training.score(measure) for training in self.trainings}
@@ -72,7 +77,7 @@ def choose(trainings: Sequence[Training], valid_metric: str, by: str) -> Choices
             for of_setting in grouped(rivals, lambda training: training.settings).values()
             for candidate in _candidates(of_setting, choices.valid)
         ]
-        candidates = [candidate for candidate in candidates if candidate.is_tested] or candidates
+        candidates = [candidate for candidate in candidates if candidate.tested] or candidates
         finished = _with_every_repeat(candidates, choices.valid)
         if finished:
             n_unfinished += len(candidates) - len(finished)
@@ -120,15 +125,19 @@ def grouped(trainings: Iterable[Training], key: Callable[[Training], Key]) -> di
 def _candidates(trainings: Sequence[Training], valid: Measure) -> list[Candidate]:
     """One setting's grid points."""
     candidates = [Candidate(own, hyper) for hyper, own in grouped(trainings, lambda each: each.hyper).items()]
-    validated = grouped((each for each in trainings if each.score(valid) is not None), lambda each: each.repeat)
-    if not validated or any(len(candidate.scores(valid)) == len(validated) for candidate in candidates):
+    tested = set().union(*(candidate.tested for candidate in candidates))
+    if any(candidate.tested == tested for candidate in candidates):
         return candidates
-    # A random search tries other points in each fold, so each fold's own validation has to choose.
+
+    # A random search tries other points in each fold, and WarpRec tests only the winner of each seed. No point has
+    # every repeat then, so each repeat's own validation has to choose.
     winners: list[Training] = []
-    for repeat in validated:
-        of_repeat = grouped((each for each in trainings if each.repeat == repeat), lambda each: each.hyper)
-        points = [Candidate(own, hyper) for hyper, own in of_repeat.items()]
-        winners += best_on_validation([point for point in points if point.scores(valid)], valid).trainings
+    for repeat in sorted(tested):
+        points = [candidate.only(repeat) for candidate in candidates if repeat in candidate.tested]
+        validated = [point for point in points if point.scores(valid)]
+        if not validated:
+            return candidates
+        winners += best_on_validation(validated, valid).trainings
     return [Candidate(winners, "the best of each seed and fold", per_repeat=True)]
 
 

@@ -97,6 +97,8 @@ def _flatten(lists: Sequence[Any] | np.ndarray) -> tuple[np.ndarray, np.ndarray]
     if isinstance(lists, np.ndarray) and lists.ndim == 2:
         return np.repeat(np.arange(len(lists), dtype=np.int64), lists.shape[1]), lists.ravel()
     users = np.repeat(np.arange(len(lists), dtype=np.int64), [len(each) for each in lists])
+    if len(lists) and all(isinstance(each, np.ndarray) and each.dtype.kind == "i" for each in lists):
+        return users, np.concatenate(list(lists))
     return users, np.array(list(chain.from_iterable(lists)), object)
 
 
