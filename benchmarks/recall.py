@@ -1,144 +1,102 @@
-"""Recall@20 of real MMRec models, trained on features that were partly hidden and then filled."""
+"""Start MMRec or a fork of it on a CPU, with its slowest steps replaced by faster ones that compute the same.
+
+Run it with MMRec's interpreter, in a folder for the logs. The imputation line does the rest: see docs/quality.md.
+"""
 
 from __future__ import annotations
 
 import argparse
-import json
-import re
-import shutil
-import subprocess
+import random
 import sys
-import tempfile
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+import torch
+import yaml
 
-from recall_fills import AUTHORS, COLUMNS, HERE, NO_DETAIL, NOTHING_HIDDEN, arguments, fill, print_table
-
-
-class Case(NamedTuple):
-    model: str
-    data: str
-    share: float
-    seeds: int = 5
-    vision: str = "none"
-    text: str = "text"
-
-    def __str__(self) -> str:
-        return f"{self.model}, `{self.data}`, {self.share:.0%}"
+plain_getitem = torch.Tensor.__getitem__
 
 
-CASES = [
-    Case("FREEDOM", "office", 0.3, vision="title", text="description"),
-    Case("FREEDOM", "office_text", 0.5),
-    Case("VBPR", "office_text", 0.5),
-    Case("FREEDOM", "beauty", 0.5, seeds=3),
-    Case("FREEDOM", "tiktok", 0.5, vision="image", text="audio"),
-]
-# Short, fast training, so that the whole table fits on a CPU.
-TRAINING = {
-    "epochs": 40,
-    "eval_step": 4,
-    "stopping_step": 3,
-    "learning_rate": 0.004,
-    "train_batch_size": 4096,
-    "topk": [20],
-    "metrics": ["Recall"],
-    "use_gpu": False,
-    "USER_ID_FIELD": "userID",
-    "ITEM_ID_FIELD": "itemID",
-}
-MODELS = {"FREEDOM": {"dropout": [0.8], "reg_weight": [0.001]}, "VBPR": {"reg_weight": [0.1]}}
-# Each default beside a value on either side of it.
-SETTINGS: list[Any] = [
-    "heat",
-    *({"method": "heat", "top_n": value} for value in (10, 50)),
-    *({"method": "heat", "hops": value} for value in (1, 3, 20)),
-    *({"method": "heat", "time": value} for value in (0.3, 3.0)),
-    "ppr",
-    *({"method": "ppr", "alpha": value} for value in (0.2, 0.8)),
-    "fusion",
-    NO_DETAIL,
-]
+class SparseProduct(torch.autograd.Function):
+    """torch.sparse.mm for a constant matrix, which is converted to CSR once and not sorted at every step."""
+
+    @staticmethod
+    def forward(context: Any, matrix: Any, dense: torch.Tensor) -> torch.Tensor:
+        if not hasattr(matrix, "as_csr"):
+            matrix.as_csr = matrix.coalesce().to_sparse_csr(), matrix.t().coalesce().to_sparse_csr()
+        straight, context.transposed = matrix.as_csr
+        return weighted_sums(straight, dense)
+
+    @staticmethod
+    def backward(context: Any, gradient: torch.Tensor) -> tuple[None, torch.Tensor]:
+        return None, weighted_sums(context.transposed, gradient)
 
 
-def train(args: argparse.Namespace, case: Case, method: Any, seed: int) -> dict[str, float]:
-    """One run, in a data folder of its own: MMRec would reuse an item graph that it found there."""
-    config = {
-        **TRAINING,
-        **MODELS[case.model],
-        "seed": [999 + seed],
-        "data_path": "./",
-        "inter_file_name": f"{case.data}.inter",
-        "vision_feature_file": f"{case.vision}.npy",
-        "text_feature_file": f"{case.text}.npy",
-    }
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch, case.data)
-        folder.mkdir()
-        shutil.copyfile(args.data / case.data / f"{case.data}.inter", folder / f"{case.data}.inter")
-        for name, values in fill(args, case.data, method, case.share, seed).features.items():
-            np.save(folder / f"{name}.npy", values)
-        script = [HERE / "recall_train.py", args.mmrec.resolve() / "src", case.model, case.data, json.dumps(config)]
-        command = [args.mmrec_python, "-B", *script, *["--plain"] * args.plain]
-        run = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
-    if run.returncode:
-        sys.exit(f"MMRec failed on {case}:\n{run.stderr[-2000:]}")
-    return json.loads(run.stdout.splitlines()[-1])
+def weighted_sums(matrix: torch.Tensor, dense: torch.Tensor) -> torch.Tensor:
+    """`matrix @ dense`, through PyTorch's much faster kernel for sums of embeddings."""
+    columns, starts, weights = matrix.col_indices(), matrix.crow_indices()[:-1], matrix.values()
+    rows = dense.detach().contiguous()
+    return torch.nn.functional.embedding_bag(columns, rows, starts, mode="sum", per_sample_weights=weights)
 
 
-def cache_file(args: argparse.Namespace, case: Case, method: Any, seed: int) -> Path:
-    return args.cache / (" ".join(re.findall(r"[\w.]+", f"{case} {method} {seed}")) + ".json")
+def get_rows(tensor: torch.Tensor, key: Any) -> torch.Tensor:
+    """`tensor[rows]` and `tensor[rows, :]` by `index_select`, whose gradient is quicker to add up."""
+    rows, *rest = key if isinstance(key, tuple) and key else (key,)
+    whole_rows = all(isinstance(each, slice) and each == slice(None) for each in rest)
+    if tensor.requires_grad and whole_rows and torch.is_tensor(rows) and rows.dtype == torch.long and rows.dim() == 1:
+        return tensor.index_select(0, rows)
+    return plain_getitem(tensor, key)
 
 
-def recalls(args: argparse.Namespace, case: Case, method: Any, split: str) -> np.ndarray:
-    """Recall@20 in percent, for each seed."""
-    paths = [cache_file(args, case, method, seed) for seed in range(case.seeds)]
-    for seed, path in enumerate(paths):
-        if not path.exists():
-            path.write_text(json.dumps(train(args, case, method, seed)))
-    return np.array([100 * json.loads(path.read_text())[split] for path in paths])
+def draw_negatives(loader: Any, users: Any) -> torch.Tensor:
+    """The draws that `random.sample` would make, without its overhead."""
+    items, drawn = loader.all_items, []
+    count, bits = len(items), len(items).bit_length()
+    for user in users.tolist():
+        seen, index = loader.history_items_per_u[user], count
+        while index >= count or items[index] in seen:
+            index = random.getrandbits(bits)
+        drawn.append(items[index])
+    return torch.from_numpy(np.array(drawn))
 
 
-def with_spread(values: np.ndarray) -> str:
-    return f"{values.mean():.2f} ± {values.std(ddof=1):.2f}"
+def speed_up() -> None:
+    from utils.dataloader import EvalDataLoader, TrainDataLoader
 
-
-def compare_methods(args: argparse.Namespace, split: str) -> None:
-    columns = {NOTHING_HIDDEN: NOTHING_HIDDEN, **COLUMNS}
-    scores = [{label: recalls(args, case, method, split) for label, method in columns.items()} for case in CASES]
-    gains = {label: sum(each[label].mean() - each["mean"].mean() for each in scores) for label in columns}
-    rows = [[str(case), *map(with_spread, each.values())] for case, each in zip(CASES, scores)]
-    rows.append(["Won back over the mean, summed", *(f"{gain:.2f}" for gain in gains.values())])
-    rows.append([f"As a multiple of {AUTHORS}", *(f"{gain / gains[AUTHORS]:.2f}" for gain in gains.values())])
-    print_table([f"Recall@20, {split}", *columns], rows)
-
-
-def compare_settings(args: argparse.Namespace) -> None:
-    """On validation scores alone, and on the three cases that train in seconds."""
-    cases = [case._replace(seeds=3) for case in CASES[:3]]
-
-    def row(method: Any) -> list[str]:
-        scores = np.array([recalls(args, case, method, "valid") for case in cases])
-        return [str(method).replace("'", ""), *map(with_spread, scores), f"{scores.mean():.2f}"]
-
-    print_table(["Recall@20, valid", *map(str, cases), "average"], map(row, SETTINGS))
+    torch.set_flush_denormal(True)
+    torch.sparse.mm = SparseProduct.apply
+    torch.Tensor.__getitem__ = get_rows
+    torch.optim.Adam = partial(torch.optim.Adam, fused=True)
+    TrainDataLoader._sample_neg_ids = draw_negatives
+    EvalDataLoader.get_eval_items = lambda loader: [set(items.tolist()) for items in loader.eval_items_per_u]
 
 
 def main() -> None:
-    parser = arguments(__doc__)
-    parser.add_argument("--mmrec", type=Path, required=True, help="a checkout of MMRec; it is not written to")
-    parser.add_argument("--mmrec-python", required=True, help="an interpreter that runs MMRec")
-    parser.add_argument("--settings", action="store_true", help="check the defaults instead of comparing methods")
-    parser.add_argument("--plain", action="store_true", help="train without the speed-ups of recall_train.py")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("source", type=Path, help="MMRec's src folder, which is not written to")
+    parser.add_argument("data", type=Path, help="the folder of data sets")
+    parser.add_argument("model")
+    parser.add_argument("dataset")
+    parser.add_argument("changes", nargs="?", default="{}", help="keys that replace those of recall.yaml, as YAML")
+    parser.add_argument("--plain", action="store_true", help="train without the speed-ups")
     args = parser.parse_args()
-    args.cache.mkdir(parents=True, exist_ok=True)
-    if args.settings:
-        compare_settings(args)
-    else:
-        compare_methods(args, "valid")
-        compare_methods(args, "test")
+
+    sections = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text())
+    config = {**sections["all"], **sections[args.dataset], **sections[args.model], **yaml.safe_load(args.changes)}
+    config["data_path"] = f"{args.data.resolve()}/"
+    # MMRec reads its own configs from the working folder.
+    if not Path("configs").exists():
+        Path("configs").symlink_to(args.source.resolve() / "configs")
+    sys.path.insert(0, str(args.source.resolve()))
+    # Some models call .cuda() whatever the config says.
+    torch.Tensor.cuda = lambda tensor: tensor
+    if not args.plain:
+        speed_up()
+    from utils.quick_start import quick_start
+
+    quick_start(args.model, args.dataset, config, save_model=False)
 
 
 if __name__ == "__main__":

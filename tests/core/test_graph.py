@@ -33,14 +33,14 @@ def test_setting_users_aside_changes_no_neighbour(seed, top_n, aside):
     draws = np.random.RandomState(seed)
     train = sp.vstack([sp.csr_matrix(draws.rand(6, 50) < draws.rand(6, 1)), interactions(seed)])
     items, among = np.flatnonzero(draws.rand(50) < 0.5), draws.rand(50) < 0.7
-    weighted = Neighbours(graph_of(train), among, 0.5).strongest(items, top_n).toarray()
+    weighted = Neighbours(graph_of(train), among).weights(items).toarray()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(neighbours, "heavy_users", lambda *_: np.array(sorted(aside)))
         patch.setattr(top_n_module, "BLOCK_PAIRS", 200)
         graph, expected = graph_of(train), dense_adjacency(train, top_n)
         np.testing.assert_array_equal(graph.adjacency(top_n, items)[items].toarray(), expected[items])
         np.testing.assert_array_equal(graph.adjacency(top_n).toarray(), expected)
-        np.testing.assert_array_equal(Neighbours(graph, among, 0.5).strongest(items, top_n).toarray(), weighted)
+        np.testing.assert_array_equal(Neighbours(graph, among).weights(items).toarray(), weighted)
 
 
 @pytest.mark.parametrize("top_n", [1, 2, 5])

@@ -1,109 +1,61 @@
-"""`fusion`: blend several estimates of each missing row, as they best fit the observed rows.
+"""`fusion`: estimate each missing row from the graph and the other modalities, and make it look like a real one.
 
 docs/fusion.md explains each step.
 """
 
 from __future__ import annotations
 
-from typing import Sequence
-
 import numpy as np
 
-from ...blocks import column_blocks, slices
-from ...data.modality import Modality
-from ...graph import Graph
+from ...blocks import column_blocks, row_blocks
 from ...parallel import run_blocks
 from ..contract import Blocks, declare
 from ..task import Task
-from .neighbours import Neighbours, consensus, squared, through_users
-from .regression import blend, likeness, lookalikes, ridge
+from .columns import Columns
+from .neighbours import Neighbours
+from .regression import OtherModalities
 from .space import Space, evenly, lengths, unit
 
-RANK = 512
-# Observed items to fit on, and missing items to estimate at a time. Together they bound memory.
-SAMPLE = 6000
-BATCH = 8000
-NEIGHBOURS = 100
-CONSENSUS_RANK = 128
-OTHERS_WHITENING = 0.4
-# The weight of the closest neighbours' detail beside the estimate. It trades agreement for Recall.
-DETAIL = 0.55
-DETAIL_NEIGHBOURS = 50
-# Bounds on a deviation's length, relative to an observed one's.
-SHORTEST, LONGEST = 0.8, 2.0
+# The number of principal directions to work in.
+RANK = 384
+# The number of observed items on which the regression and the estimates' covariance are fitted.
+SAMPLE = 4000
+# What a neighbour's first estimate counts for, beside an observed neighbour's row.
+ESTIMATE_WEIGHT = 0.5
+# The weight of the graph's estimate, which has length 1. The regression's estimate is shorter the less it knows.
+GRAPH_WEIGHT = 0.6
 
 
 @declare(uses_seed=False, modalities_at_once=True)
 def fusion(task: Task) -> Blocks:
-    target, others, graph = task.modality, task.other_modalities, task.item_graph
-    missing = np.flatnonzero(target.missing)
-    space = Space(target, RANK)
+    """Fill each row from the item's neighbours and from its other modalities."""
+    modality, graph = task.modality, task.item_graph
+    missing, known = np.flatnonzero(task.missing), evenly(np.flatnonzero(~task.missing), SAMPLE)
+    batches = row_blocks(len(missing), min(modality.width, RANK))
+    columns = Columns(modality)
+    space = Space(columns, RANK)
     vectors = space.coordinates(np.arange(graph.n_items))
-    vectors[missing] = _estimates(target.missing, others, graph, space, vectors)
-    deviations = _with_detail(missing, graph, space, vectors)
-    # Averages crowd round the mean, so each gets a real row's length: more, the more interactions back it.
-    evidence = graph.popularity[missing, None] / (graph.popularity.mean() or 1)
-    deviations *= space.typical_length * np.clip(np.sqrt(evidence), SHORTEST, LONGEST)
-    for columns in column_blocks(len(missing), target.width, target.width):
-        yield columns, deviations @ space.directions[columns].T + target.mean[columns]
+    others = OtherModalities(task.other_modalities, known, vectors[known])
 
+    # The first pass hears observed neighbours only. The second also hears the estimates of the first.
+    first_pass = Neighbours(graph, among=~task.missing)
+    for batch in batches:
+        vectors[missing[batch]] = ESTIMATE_WEIGHT * unit(first_pass.weights(missing[batch]) @ vectors)
+    second_pass = Neighbours(graph, among=np.ones(graph.n_items, bool))
 
-def _estimates(
-    gaps: np.ndarray, others: Sequence[Modality], graph: Graph, space: Space, vectors: np.ndarray
-) -> np.ndarray:
-    """The likeliest direction of each missing row."""
-    missing, known = np.flatnonzero(gaps), evenly(np.flatnonzero(~gaps), SAMPLE)
-    truth = vectors[known]
-    neighbours = Neighbours(graph, among=~gaps, discount=0.5)
-    traits = space.whitened(vectors[:, :CONSENSUS_RANK])
-    other_spaces = [Space(other, max(RANK // len(others), 1)) for other in others]
+    def estimate(items: np.ndarray) -> np.ndarray:
+        return unit(GRAPH_WEIGHT * unit(second_pass.weights(items) @ vectors) + others.predict(items))
 
-    def estimate(batch: slice) -> np.ndarray:
-        # The known items ride along, treated like the missing ones: no estimate uses the item's own row.
-        items = np.concatenate([known, missing[batch]])
-        weights = neighbours.strongest(items, NEIGHBOURS)
-        estimates = [weights @ vectors, squared(weights) @ vectors, unit(through_users(graph, items, vectors))]
-        estimates.append((weights.getnnz(axis=1) > 0)[:, None] * truth.mean(axis=0))
-        profiles = _profiles(other_spaces, items)
-        described = lengths(profiles)[:, 0] > 0
-        if described[: len(known)].any():
-            estimates += _from_profiles(profiles, described, truth)
-        first = blend(estimates, truth, described)
-        # An average falls between the clusters that real rows form. These two draw it into one.
-        estimates.append(unit(consensus(weights, traits) @ vectors) * lengths(first))
-        estimates.append(ridge(likeness(unit(first), truth), truth))
-        return unit(blend(estimates, truth, described)[len(known) :])
+    # Estimates crowd into a few directions. Those of observed items show which, however few items are missing.
+    spreading = space.matching_spread(estimate(known))
+    rows = np.empty((len(missing), modality.width), modality.dtype)
 
-    batches = slices(len(missing), BATCH)
-    return np.vstack(list(run_blocks(estimate, batches, "fusion", parallel=False)))
+    def fill(batch: slice) -> int:
+        spread = unit(estimate(missing[batch]) @ spreading)
+        for block in row_blocks(len(spread), modality.width):
+            rows[batch][block] = columns.restored(space.rows(spread[block]))
+        return np.count_nonzero(lengths(spread) == 0)
 
-
-def _profiles(spaces: Sequence[Space], items: np.ndarray) -> np.ndarray:
-    """Each item's other modalities side by side, as one unit row; zero if it has none."""
-    parts = [space.whitened(space.coordinates(items), OTHERS_WHITENING) for space in spaces]
-    return unit(np.hstack([np.empty((len(items), 0), np.float32), *parts]))
-
-
-def _from_profiles(profiles: np.ndarray, described: np.ndarray, truth: np.ndarray) -> list[np.ndarray]:
-    """Two estimates from the other modalities, zero for an item that has none."""
-    inputs, targets = profiles[described], truth[described[: len(truth)]]
-    linear, local = np.zeros((2, len(profiles), truth.shape[1]), np.float32)
-    linear[described] = ridge(np.hstack([inputs, np.ones_like(inputs[:, :1])]), targets)
-    local[described] = lookalikes(inputs, targets)
-    return [linear, local]
-
-
-def _with_detail(missing: np.ndarray, graph: Graph, space: Space, vectors: np.ndarray) -> np.ndarray:
-    """Tilt each estimate towards what sets its closest neighbours apart, whether observed or estimated.
-
-    Estimates within a category are nearly alike, and a recommender would link them to each other at random.
-    """
-    neighbours = Neighbours(graph, among=np.ones(graph.n_items, bool), discount=0.25)
-    tilted = vectors[missing]
-    for batch in slices(len(missing), BATCH):
-        estimates = tilted[batch]
-        detail = space.whitened(squared(neighbours.strongest(missing[batch], DETAIL_NEIGHBOURS)) @ vectors)
-        detail -= estimates * np.einsum("ij,ij->i", detail, estimates)[:, None]
-        # Detail that the estimate already holds leaves only rounding here, which must not be scaled up.
-        tilted[batch] = unit(estimates + DETAIL * detail / np.maximum(lengths(detail), 0.1))
-    return tilted
+    task.unreached = sum(run_blocks(fill, batches, "fusion"))
+    for block in column_blocks(len(missing), modality.width, modality.width):
+        yield block, rows[:, block]
