@@ -54,7 +54,7 @@ def fusion(task: Task) -> Blocks:
         spread = unit(estimate(missing[batch]) @ spreading)
         for block in row_blocks(len(spread), modality.width):
             rows[batch][block] = columns.restored(space.rows(spread[block]))
-        return np.count_nonzero(lengths(spread) == 0)
+        return int(np.count_nonzero(lengths(spread) == 0))
 
     task.unreached = sum(run_blocks(fill, batches, "fusion"))
     for block in column_blocks(len(missing), modality.width, modality.width):
