@@ -49,8 +49,8 @@ class Candidate:
         return Candidate(own, self.hyper)
 
     def scores(self, measure: Measure) -> dict[Repeat, float]:
-        scores = {training.repeat: training.score(measure) for training in self.trainings}
-        return {repeat: score for repeat, score in scores.items() if score is not None}
+        scores = [(training.repeat, training.score(measure)) for training in self.trainings]
+        return {repeat: score for repeat, score in scores if score is not None}
 
 
 @dataclass
