@@ -47,6 +47,12 @@ def test_the_groups_follow_their_definitions(graded, name_of):
         assert found[group] == pytest.approx(expected)
 
 
+def test_groups_without_users_or_held_out_items():
+    assert Rankings([], []).by_group({1}, [5]) == {"imputed": {}, "observed": {}}
+    assert Rankings([[1]], [[]]).by_group({1}, [5]) == {"imputed": {"exposure@5": 1}, "observed": {"exposure@5": 0}}
+    assert Rankings([], []).fingerprint() == Rankings([[1]], [[]]).fingerprint()
+
+
 def test_the_fingerprint_is_of_the_held_out_items_alone():
     def fingerprint(held_out):
         return Rankings(np.zeros((len(held_out), 1), int), held_out).fingerprint()

@@ -178,6 +178,18 @@ def test_a_wrong_option_names_the_right_ones(path, cli, option, value, named):
     assert named in cli.error("report", four_methods(path), option, value)
 
 
+def test_a_missing_baseline_is_named(path, cli):
+    add(path, "heat", SCORES["heat"])
+    add(path, "fusion", SCORES["fusion"])
+    assert "Where mean has no score, nothing is tested" in cli("report", path)
+
+
+def test_a_list_of_missing_items_that_all_settings_share_does_not_hide_the_baseline(path):
+    for method, scores in SCORES.items():
+        add(path, method, scores, keys='missing: {text: "blank.txt"}')
+    assert cells(path, by="settings").won_back["heat"] == pytest.approx(0.25)
+
+
 def test_markdown(path, cli):
     row = re.search(r"\| fusion .*", cli("report", four_methods(path)))[0]
     assert [cell.strip() for cell in row.split("|")[5:8]] == ["**0.1750** ± 0.0110 (3)", "75%", "< 0.001"]

@@ -117,6 +117,10 @@ def test_a_report_of_format_1_opens(cli):
     assert "text: 10 of 40 items missing (7 NaN, 3 hidden by simulate)" in cli("report", FORMAT_1)
 
 
+def test_json_reports_among_results_files_are_passed_over(path, cli):
+    assert cli("report", FORMAT_1, path) == cli("report", path)
+
+
 def test_a_report_lists_missing_and_hidden_ids_apart(shop, cli, tmp_path):
     report = cli.json("impute", shop, "--out", tmp_path / "out", "--simulate", "{text: 0.1}")
     text = report["modalities"]["text"]

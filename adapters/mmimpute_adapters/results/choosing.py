@@ -15,6 +15,7 @@ Key = TypeVar("Key", bound=Hashable)
 
 # Errors, popularity bias and unfairness, as Elliot and WarpRec name them.
 LOWER_IS_BETTER = ("mae", "mse", "rmse", "arp", "popreo", "poprsp", "reo", "rsp", "usermad", "itemmad")
+_NOT_PARAMETERS = ("method", "simulate", "missing", "detect")
 
 
 def direction(metric: str) -> int:
@@ -110,8 +111,8 @@ def best_on_validation(candidates: Sequence[Candidate], valid: Measure) -> Candi
 
 
 def setting_name(training: Training) -> str:
-    """The setting without its hidden share, as in `heat {hops: 2}`."""
-    keys = {key: value for key, value in mapping_of(training.settings).items() if key not in ("method", "simulate")}
+    """The method and its parameters, as in `heat {hops: 2}`. The rows of a column all have the same gaps."""
+    keys = {key: value for key, value in mapping_of(training.settings).items() if key not in _NOT_PARAMETERS}
     return f"{training.method} {mapping_text(keys)}".strip()
 
 

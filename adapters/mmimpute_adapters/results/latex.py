@@ -9,8 +9,8 @@ from .significance import LEVEL
 from .summary import Summary
 from .tables import Cell, Table, share_name
 
-# More columns of figures than this would not fit a page, so further shares go into a block below.
-MOST_COLUMNS = 4
+# More shares side by side would not fit a page, so further ones go into a block below.
+MOST_SHARES, MOST_SHARES_WITH_WON_BACK = 3, 2
 
 _ESCAPES = str.maketrans(
     {
@@ -40,7 +40,7 @@ def latex(summaries: Sequence[Summary], digits: int = 4) -> str:
 
 def _table(summary: Summary, table: Table, digits: int) -> str:
     has_won_back = any(cell.won_back is not None for cell in table.cells.values())
-    shares, at_once = table.shares, MOST_COLUMNS // (1 + has_won_back)
+    shares, at_once = table.shares, MOST_SHARES_WITH_WON_BACK if has_won_back else MOST_SHARES
     blocks = [
         _tabular(table, shares[start : start + at_once], has_won_back, digits)
         for start in range(0, len(shares), at_once)

@@ -7,6 +7,8 @@ from typing import Any, Mapping, Sequence
 
 import numpy as np
 
+from mmimpute import ImputationError
+
 from ..files.scratch import writing
 from .cells import shares_of
 from .rows import GROUPS
@@ -14,6 +16,7 @@ from .summary import Summary
 from .tables import Table, ascending_shares, make_table, share_name
 
 MARKERS = "osD^vPX"
+MOST_LINES, MOST_ROWS = 14, 60
 
 
 def draw(summaries: Sequence[Summary], path: Path) -> None:
@@ -25,6 +28,12 @@ def draw(summaries: Sequence[Summary], path: Path) -> None:
         for table in {table.measure.metric: table for table in summary.tables}.values():
             by_group = [make_table(summary.choices, table.measure._replace(group=group), "") for group in GROUPS]
             rows.append((summary.experiment.title, [each for each in by_group if each.cells]))
+    n_lines = max(len(table.rows) for _, tables in rows for table in tables)
+    if n_lines > MOST_LINES or len(rows) > MOST_ROWS:
+        raise ImputationError(
+            f"The plot would have {n_lines} lines and {len(rows)} rows of panels, but has room for {MOST_LINES} and "
+            f"{MOST_ROWS}. Give fewer files or metrics, or use --by method."
+        )
     n_columns = max(len(tables) for _, tables in rows)
     names = list(dict.fromkeys(name for _, tables in rows for table in tables for name in table.rows))
     styles = {name: _style(name, place) for place, name in enumerate(names)}

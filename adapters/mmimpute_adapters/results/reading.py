@@ -110,7 +110,7 @@ def _without_duplicates(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _read_files(paths: Sequence[Path]) -> Iterable[pd.DataFrame]:
     for path in paths:
-        if not path.is_dir():
+        if not os.path.isdir(path):
             yield _read_file(path)
             continue
         for found in sorted(path.rglob(PATTERN)):

@@ -33,7 +33,8 @@ class Summary:
     def notes(self) -> list[str]:
         notes = [*self.choices.notes, *(note for table in self.tables for note in table.notes)]
         if self.experiment.difference:
-            notes.insert(0, "These runs met other data than those of this model's first table, so they do not compare.")
+            example = self.experiment.trainings[0].settings
+            notes.insert(0, f"These runs, such as {example}, met other data and do not compare with the others.")
         return list(dict.fromkeys(notes))
 
     def best_on_validation(self) -> list[str]:

@@ -128,7 +128,11 @@ def _add_tests(table: Table) -> None:
     for simulate in table.shares:
         column = table.column(simulate)
         rivals = [cell for row, cell in _contestants(column).items() if row != table.baseline]
-        for cell in rivals if table.baseline in column else []:
+        if table.baseline not in column:
+            if len(rivals) > 1:
+                table.notes.append(f"Where {table.baseline} has no score, nothing is tested. Name another --baseline.")
+            continue
+        for cell in rivals:
             scores, baseline = shared_scores(cell.pairs, column[table.baseline].pairs)
             cell.p = paired_p(scores, baseline)
             if cell.p is not None:
