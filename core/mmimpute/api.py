@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
+import logging
 import warnings
+from dataclasses import replace
 from typing import Any, Callable, Mapping, Sequence, Union
-
-import numpy as np
-import scipy.sparse as sp
 
 from .config.parsing import parse, parse_hiding, parse_one, with_keys
 from .config.settings import Settings
-from .data.catalogue import Catalogue
+from .data.python import Features, Inputs, Interactions
 from .errors import ImputationError
 from .evaluation import QUICK_METHODS, Score, rank
 from .filling import Result, fill
-from .gaps import find_gaps
+from .gaps import Gaps, find_gaps
 from .scores import homophilies
 
 # A method's name, a user's function, a mapping as in the config line, or settings that `evaluate` returned.
@@ -22,16 +21,19 @@ MethodChoice = Union[str, Callable[..., Any], Mapping[str, Any], Settings]
 
 
 def impute(
-    train: sp.spmatrix, features: Mapping[str, np.ndarray], method: MethodChoice = "heat", **keys: object
+    train: Interactions, features: Mapping[str, Features], method: MethodChoice = "heat", **keys: object
 ) -> Result:
     """Fill the missing rows of each modality. The inputs are never changed.
 
     Parameters
     ----------
-    train : sparse matrix of shape (users, items)
-        The training interactions only. Every entry other than zero counts as one.
-    features : mapping of str to array of shape (items, ...)
-        The features of each modality. Rows of NaN, among others, are missing.
+    train : sparse matrix or sparse tensor of shape (users, items), or DataFrame
+        A matrix holds the training interactions only, and every entry other than zero counts as one. A DataFrame has
+        a user and an item column. If it also has a split column, only its training rows are used.
+    features : mapping of str to array, tensor, DataFrame, Series or mapping
+        The features of each modality. An array or tensor of shape (items, ...) has item i in row i. A DataFrame or
+        Series indexed by item id, or a mapping from id to vector, needs rows only for the items that have content.
+        Rows of NaN or zeros, masked rows and placeholders are missing too.
     method : str, callable, mapping or Settings, default "heat"
         A method's name, your own function, a whole `imputation` value, or the `settings` of a `Score`.
     **keys
@@ -40,27 +42,44 @@ def impute(
     Returns
     -------
     Result
-        Its `features` are complete, and have the shapes of the input.
+        Its `features` have a row for every item, in ascending order of id, and the form in which they were given.
+        One form changes: if `train` is a DataFrame, a mapping of plain vectors comes back as a DataFrame.
+
+    Raises
+    ------
+    ImputationError
+        For bad input, with the cause and the fix.
 
     Examples
     --------
+    >>> import numpy as np, scipy.sparse as sp
     >>> train = sp.csr_matrix([[1, 1, 1, 0], [0, 0, 1, 1]])  # Item 0 shares a user with items 1 and 2.
     >>> text = np.array([[np.nan], [1.0], [3.0], [8.0]])
     >>> impute(train, {"text": text}, method="neigh_mean").features["text"][0]
     array([2.])
+
+    >>> import pandas as pd
+    >>> ratings = pd.DataFrame({"user": ["ann", "ann", "ann"], "item": ["pen", "ink", "pad"]})
+    >>> text = pd.DataFrame({"length": [1.0, 3.0]}, index=["ink", "pad"])
+    >>> impute(ratings, {"text": text}, method="neigh_mean").features["text"]
+         length
+    ink     1.0
+    pad     3.0
+    pen     2.0
     """
     settings = parse_one(with_keys(method, keys))
     if settings.save:
         raise ImputationError("'save' keeps the features of a host's run. In Python, save result.features yourself.")
     if settings.warning:
         warnings.warn(settings.warning, stacklevel=2)
-    catalogue = Catalogue(train, features)
-    return fill(catalogue, settings, find_gaps(catalogue, settings))
+    inputs = Inputs(train, features)
+    result = fill(inputs.catalogue, settings, _find_gaps_aloud(inputs, settings), inputs.copy)
+    return replace(result, features=inputs.as_given(result.features, result.kept), ids=inputs.ids)
 
 
 def evaluate(
-    train: sp.spmatrix,
-    features: Mapping[str, np.ndarray],
+    train: Interactions,
+    features: Mapping[str, Features],
     method: MethodChoice | Sequence[MethodChoice] = QUICK_METHODS,
     hide: float | Sequence[float] = 0.3,
     seeds: int = 3,
@@ -87,11 +106,14 @@ def evaluate(
         By ascending share, and within each share the best setting first.
     """
     sweep = parse(with_keys(method, keys))
-    return rank(Catalogue(train, features), sweep, *parse_hiding(hide, seeds))
+    shares, n_seeds = parse_hiding(hide, seeds)
+    inputs = Inputs(train, features)
+    _find_gaps_aloud(inputs, sweep[0].without("simulate", "seed"))
+    return rank(inputs.catalogue, sweep, shares, n_seeds)
 
 
 def homophily(
-    train: sp.spmatrix, features: Mapping[str, np.ndarray], top_n: int | Sequence[int] = 20, **keys: object
+    train: Interactions, features: Mapping[str, Features], top_n: int | Sequence[int] = 20, **keys: object
 ) -> dict[str, dict[int, float | None]]:
     """How alike the features of neighbouring observed items are, from -1 to 1.
 
@@ -110,5 +132,15 @@ def homophily(
         The homophily is `result[modality][top_n]`, or None where no two observed items are neighbours.
     """
     sweep = parse({"method": "neigh_mean", "top_n": top_n, **keys})
-    catalogue = Catalogue(train, features)
-    return homophilies(catalogue, find_gaps(catalogue, sweep[0]), [each.parameters["top_n"] for each in sweep])
+    inputs = Inputs(train, features)
+    gaps = _find_gaps_aloud(inputs, sweep[0])
+    return homophilies(inputs.catalogue, gaps, [each.parameters["top_n"] for each in sweep])
+
+
+def _find_gaps_aloud(inputs: Inputs, settings: Settings) -> Gaps:
+    """Find the gaps and log the notes on them. Unless logging is set up otherwise, they go to standard error."""
+    gaps = find_gaps(inputs.catalogue, settings)
+    for name, notes in gaps.notes.items():
+        for note in notes:
+            logging.getLogger("mmimpute").warning("mmimpute %s: %s", name, note)
+    return gaps

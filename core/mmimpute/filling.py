@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from dataclasses import dataclass
-from typing import Callable, Sequence, TypeVar
+from typing import Any, Callable, Mapping, Sequence, TypeVar
 
 import numpy as np
 
@@ -51,6 +51,7 @@ class Result:
     Attributes
     ----------
     features : dict of str to array of shape (kept items, ...)
+        `impute` gives each modality in the form in which it came, such as a DataFrame or a tensor.
     missing : dict of str to boolean array of shape (items,)
         Which rows were missing or hidden.
     outcomes : dict of str to Outcome
@@ -59,14 +60,20 @@ class Result:
         Which items `features` has rows for: all of them, except under `drop`.
     hidden : dict of str to boolean array of shape (items,)
         Which of the missing rows `simulate` hid.
+    ids : sequence of length items
+        The item that each entry of `missing`, `hidden` and `kept` stands for, in ascending order.
+    notes : mapping of str to sentences
+        For each modality: the placeholders that were found and why, and the rows that may be one.
     """
 
-    features: dict[str, np.ndarray]
+    features: dict[str, Any]
     missing: dict[str, np.ndarray]
     outcomes: dict[str, Outcome]
     settings: Settings
     kept: np.ndarray
     hidden: dict[str, np.ndarray]
+    ids: Sequence[Any]
+    notes: Mapping[str, Sequence[str]]
 
 
 def fill(catalogue: Catalogue, settings: Settings, gaps: Gaps, copy: Copier = copy_in_memory) -> Result:
@@ -93,7 +100,8 @@ def fill(catalogue: Catalogue, settings: Settings, gaps: Gaps, copy: Copier = co
     elif settings.action is Action.DROP:
         outcomes = {name: Outcome(gaps.counts(name), None, None, gaps.seconds / len(copies)) for name in copies}
     missing = {name: gaps.missing(name) for name in copies}
-    return Result(copies, missing, outcomes, settings, kept, {name: gaps.hidden(name) for name in copies})
+    hidden = {name: gaps.hidden(name) for name in copies}
+    return Result(copies, missing, outcomes, settings, kept, hidden, catalogue.ids, gaps.notes)
 
 
 def for_each_task(

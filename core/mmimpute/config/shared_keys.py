@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import itertools
-from typing import Any, Callable, Mapping
+from typing import Any, Callable, KeysView, Mapping
 
 from ..data.ids import ItemId
+from ..data.python.kinds import has_ids, is_series
 from ..errors import ImputationError
 from ..names import match, modality_key, simplified
 from ..parameters import Parameter, as_list, each_value, invalid, limited, scalar
@@ -16,23 +17,47 @@ _SEED_NUMBER = Parameter.whole(0, "", 0, 2**32 - 1)
 
 
 def _missing(key: str, given: Any) -> list[Any]:
-    by_modality = _by_modality(key, given or {})
+    is_unset = not hasattr(given, "ndim") and not given
+    by_modality = _by_modality(key, {} if is_unset else given)
     return [tuple((name, _ids_or_file(key, ids)) for name, ids in by_modality.items())]
 
 
 def _ids_or_file(key: str, given: Any) -> str | tuple[ItemId, ...]:
+    """A file's name, item ids, or a mask as a tuple of booleans."""
     if isinstance(given, str) or hasattr(given, "__fspath__"):
         return str(given)
-    return () if given is None else tuple(_item_id(key, each) for each in as_list(given))
+    values = _flat_list(given)
+    if values and all(isinstance(value, bool) for value in values):
+        mask = values
+    else:
+        ids = [_item_id(key, value) for value in values]
+        # Nobody lists items 0 and 1 over and over.
+        if len(ids) <= 2 or not set(ids) <= {0, 1}:
+            return tuple(ids)
+        mask = [bool(mark) for mark in ids]
+    if is_series(given) and has_ids(given):
+        return tuple(_item_id(key, item) for item in itertools.compress(given.index.tolist(), mask))
+    return tuple(mask)
 
 
-def _item_id(key: str, given: Any) -> ItemId:
-    value = given.item() if hasattr(given, "item") else given
+def _flat_list(given: Any) -> list[Any]:
+    """The plain values in any one-dimensional collection, or in what `numpy.where` or `torch.nonzero` gives."""
+    if isinstance(given, tuple) and len(given) == 1 and getattr(given[0], "ndim", 0) == 1:
+        given = given[0]
+    if getattr(given, "ndim", 0) == 2 and given.shape[1] == 1 and hasattr(given, "reshape"):
+        given = given.reshape(-1)
+    if hasattr(given, "tolist"):
+        given = given.tolist()
+    values = () if given is None else given if isinstance(given, KeysView) else as_list(given)
+    return [value.item() if getattr(value, "ndim", None) == 0 else value for value in values]
+
+
+def _item_id(key: str, value: Any) -> ItemId:
     if isinstance(value, str):
         return value
     is_whole = isinstance(value, int) or (isinstance(value, float) and value.is_integer())
     if isinstance(value, bool) or not is_whole:
-        raise invalid(key, value, "item ids (whole numbers or names) or a file of them")
+        raise invalid(key, value, "item ids (whole numbers or names), a file of them, or a mask with one mark an item")
     return int(value)
 
 

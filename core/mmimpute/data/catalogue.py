@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Callable, Mapping, Sequence
+from typing import Any, Callable, Collection, Mapping, Sequence
 
 import numpy as np
 import scipy.sparse as sp
@@ -42,6 +42,8 @@ class Catalogue:
         Reads the ids in a file that the key `missing` names. Whoever has files sets it.
     other_ids : sequence of ids
         Items of the data set that have no row here, as in a fold. A list may name them, to no effect.
+    reordered : collection of str
+        The modalities whose rows were put in order by id, so that a mask of them would be ambiguous.
     notes : dict of str to list of str
         For each modality, what the user should know about the input. `find_gaps` passes these on.
     scans, blocks : dict
@@ -57,15 +59,8 @@ class Catalogue:
         absent: Mapping[str, np.ndarray] = {},
         sources: Mapping[str, object] = {},
     ) -> None:
-        if not isinstance(features, Mapping) or not features:
-            raise ImputationError("No features were given. Pass them by modality, as in {'text': array}.")
         if len({modality_key(name) for name in features}) < len(features):
             raise ImputationError(f"Two of the names {list(features)} mean one modality. Rename one.")
-        if not sp.issparse(train) or len(train.shape) != 2:
-            raise ImputationError(
-                f"The training interactions must be a SciPy sparse users x items matrix, not "
-                f"{type(train).__name__}. Convert them with scipy.sparse.csr_matrix."
-            )
         self.features = {name: np.asarray(array) for name, array in features.items()}
         labels = {name: str(sources.get(name, f"'{name}'")) for name in features}
         for name, array in self.features.items():
@@ -90,6 +85,7 @@ class Catalogue:
         self.listed: dict[str, Callable[[Sequence[ItemId]], Sequence[ItemId]]] = {}
         self.read_list: Callable[[str], Sequence[ItemId]] = _refuse_file
         self.other_ids: Sequence[ItemId] = ()
+        self.reordered: Collection[str] = () if ids_are_rows else list(features)
         self.scans: dict[str, Any] = {}
         self.blocks: dict[str, Any] = {}
 
@@ -129,8 +125,8 @@ def _binary(train: sp.spmatrix, n_items: int) -> sp.csr_matrix:
         users, rows = np.unique(pairs.row, return_inverse=True)
         train = sp.coo_matrix((pairs.data, (rows, pairs.col)), (max(len(users), 1), train.shape[1]))
     marks = train.copy() if train.format == "csr" else train.tocoo(copy=True)
-    # A stored zero is what removing a held-out pair leaves behind, so it must not count.
-    marks.data = marks.data != 0
+    # A stored zero is what removing a held-out pair leaves behind, and NaN what a pivot table has for no rating.
+    marks.data = (marks.data != 0) & (marks.data == marks.data)
     marks = marks.tocsr()
     marks.sum_duplicates()
     marks.eliminate_zeros()

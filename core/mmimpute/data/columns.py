@@ -31,7 +31,7 @@ _ROLES = {
     "split": re.compile(f"xlabel|split|subset|set|partition|fold|{_FLAG.pattern}"),
 }
 _NAMED_LIKE_A_SPLIT = re.compile(r"split|fold|train|(?<!la)test|valid|holdout|heldout|eval")
-_NAMED_LIKE_FEEDBACK = re.compile(r"rating|time|verified|click|like|purchase|vote|helpful")
+_NAMED_LIKE_FEEDBACK = re.compile(r"rating|time|verified|vote|helpful")
 # A column with more distinct values than this is no split.
 _MOST_FOLDS = 20
 
@@ -81,7 +81,14 @@ def split_labels(source: object, name: object, column: Column) -> np.ndarray:
 
 def refuse_unnamed_split(source: object, name: object, column: Column) -> None:
     """Raise an error if a column that has no role could be a split, by its `name` or by its values."""
-    _, values = factorize(column)
+    try:
+        # The first rows are enough to rule out most columns, such as timestamps.
+        first_rows = column.iloc[:1000] if hasattr(column, "iloc") else column[:1000]
+        if len(factorize(first_rows)[1]) > _MOST_FOLDS:
+            return
+        values = factorize(column)[1]
+    except TypeError:  # The cells hold lists or the like.
+        return
     if len(values) > _MOST_FOLDS:
         return
     words = {_word(value) for value in values} - {""}

@@ -58,8 +58,10 @@ def match_rows(label: object, row_ids: Sequence[Any], n_rows: int, item_ids: Seq
 def gather_rows(matrix: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """A new float array of the `rows` of `matrix`, with NaN where `rows` is -1."""
     gathered = np.empty((len(rows), *matrix.shape[1:]), float_dtype(matrix))
-    for block in row_blocks(len(rows), matrix[0].size):
-        gathered[block] = matrix[rows[block]]
+    # The matrix is read in its own order, which matters on disk and for a DataFrame, whose columns lie apart.
+    items = np.argsort(rows)[np.count_nonzero(rows < 0) :]
+    for block in row_blocks(len(items), matrix[0].size):
+        gathered[items[block]] = matrix[rows[items[block]]]
     gathered[rows < 0] = np.nan
     return gathered
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -34,7 +34,7 @@ class Gaps:
 
     reasons: Mapping[str, Mapping[str, np.ndarray]]
     seconds: float
-    notes: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    notes: Mapping[str, Sequence[str]]
 
     def missing(self, name: str) -> np.ndarray:
         """Which items lack the modality `name`, really or because `simulate` hid it."""
@@ -58,7 +58,8 @@ def find_gaps(catalogue: Catalogue, settings: Settings) -> Gaps:
     began = time.perf_counter()
     settings.check(catalogue.features)
     if settings.action is Action.NONE:
-        return Gaps({name: {"no_file": np.zeros(len(catalogue.ids), bool)} for name in catalogue.features}, 0.0)
+        nothing = {name: {"no_file": np.zeros(len(catalogue.ids), bool)} for name in catalogue.features}
+        return Gaps(nothing, 0.0, catalogue.notes)
 
     blocks = _placeholders(catalogue) if "placeholder" in settings.detect else {}
     reasons, notes = {}, {}

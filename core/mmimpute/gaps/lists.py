@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import reprlib
+from typing import Sequence
 
 import numpy as np
 
@@ -30,8 +32,25 @@ def _named_ids(catalogue: Catalogue, name: str, settings: Settings) -> list[Item
     named: list[ItemId] = []
     for word, ids in settings.missing:
         if match_modality(word, catalogue.features) == name:
-            named += catalogue.read_list(ids) if isinstance(ids, str) else ids
+            if isinstance(ids, str):
+                named += catalogue.read_list(ids)
+            else:
+                named += _marked_ids(catalogue, name, ids) if ids and isinstance(ids[0], bool) else ids
     return named
+
+
+def _marked_ids(catalogue: Catalogue, name: str, mask: Sequence[object]) -> list[ItemId]:
+    if name in catalogue.reordered:
+        raise ImputationError(
+            f"'missing' gives a mask for '{name}', but its rows are matched to items by id, so the order of the mask "
+            "cannot be told. List the ids instead."
+        )
+    if len(mask) != len(catalogue.ids):
+        raise ImputationError(
+            f"'missing' gives a mask of {len(mask):,} marks for '{name}', but there are {len(catalogue.ids):,} items. "
+            "Give one mark for each item, or list the ids of the missing items, each once."
+        )
+    return list(itertools.compress(catalogue.ids, mask))
 
 
 def _mask(catalogue: Catalogue, name: str, listed: list[ItemId]) -> np.ndarray:
