@@ -74,7 +74,7 @@ def impute(
         warnings.warn(settings.warning, stacklevel=2)
     inputs = Inputs(train, features)
     result = fill(inputs.catalogue, settings, _find_gaps_aloud(inputs, settings), inputs.copy)
-    return replace(result, features=inputs.as_given(result.features, result.kept), ids=inputs.ids)
+    return replace(result, features=inputs.as_given(result.features, result.kept))
 
 
 def evaluate(

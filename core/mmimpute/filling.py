@@ -10,6 +10,7 @@ import numpy as np
 
 from .config.settings import Action, Settings
 from .data.catalogue import Catalogue
+from .data.ids import ItemId
 from .data.modality import Copier, Modality, copy_in_memory
 from .errors import ImputationError
 from .gaps import Gaps
@@ -72,7 +73,7 @@ class Result:
     settings: Settings
     kept: np.ndarray
     hidden: dict[str, np.ndarray]
-    ids: Sequence[Any]
+    ids: Sequence[ItemId]
     notes: Mapping[str, Sequence[str]]
 
 

@@ -7,7 +7,7 @@ from .config.settings import Action, Settings
 from .data.catalogue import Catalogue, check_features
 from .data.columns import columns_for, find_columns, refuse_unnamed_split, split_labels
 from .data.ids import ItemId, ascending, distinct, id_key, positions
-from .data.matching import gather_rows, match_rows
+from .data.matching import gather_rows, leftover_notes, match_rows
 from .data.modality import Copier, float_dtype
 from .evaluation import QUICK_METHODS, rank
 from .filling import fill
@@ -42,6 +42,7 @@ __all__ = [
     "homophilies",
     "id_key",
     "import_named",
+    "leftover_notes",
     "limits",
     "make_catalogue",
     "match_modality",

@@ -1,6 +1,7 @@
 """Item ids and feature rows that are one apart."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse as sp
 
@@ -38,6 +39,12 @@ def without_item(train, item):
 def test_ids_from_one_stop(train, text):
     with pytest.raises(ImputationError, match=r"start at 1, but the rows of 'text' start at 0.*before the first row"):
         mmimpute.impute(train, {"text": text})
+
+
+def test_ids_from_one_stop_where_rows_are_matched_by_id():
+    users, items = TRAIN.nonzero()
+    with pytest.raises(ImputationError, match="start at 1"):
+        mmimpute.impute(pd.DataFrame({"user": users, "item": items + 1}).astype(str), {"text": dict(enumerate(TEXT))})
 
 
 def test_the_advice_mends_it():

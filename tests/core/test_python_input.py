@@ -81,6 +81,11 @@ def test_ids_keep_their_spelling_and_items_without_interactions_their_rows():
     assert text[0].to_dict() == {"002": 1, "7": 8, "010": 3, "100": 2}
 
 
+def test_a_few_misspelled_ids_are_named():
+    (note,) = mmimpute.impute(RATINGS, {"text": FRAME.rename({"B007": "b007"})}).notes["text"]
+    assert note.startswith("1 of its 100 ids are in no interaction (such as 'b007'), while 21 items have no row.")
+
+
 def test_drop_gives_the_rows_of_the_kept_items():
     pd.testing.assert_frame_equal(filled(RATINGS, FRAME, method="drop"), FRAME.sort_index())
 

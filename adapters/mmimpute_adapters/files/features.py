@@ -10,7 +10,7 @@ from typing import Mapping, Sequence
 import numpy as np
 
 from mmimpute import ImputationError, Result
-from mmimpute.toolkit import Catalogue, ItemId, ascending, gather_rows, id_key, match_rows, positions
+from mmimpute.toolkit import Catalogue, ItemId, ascending, gather_rows, id_key, leftover_notes, match_rows, positions
 
 from .id_lists import read_row_ids, write_ids
 from .interactions import Interactions
@@ -61,6 +61,9 @@ class FeatureFiles:
         train = interactions.train_matrix(ids)
         self.catalogue = Catalogue(train, features, ids=ids, absent=absent, sources=paths)
         list_missed_images(self.catalogue, paths)
+        for name, source in self._sources.items():
+            if isinstance(source, Matrix) and source.ids is not None:
+                self.catalogue.notes[name] += leftover_notes(source.ids, positions(interactions.item_ids, source.ids))
 
     def copy(self, folder: Path, name: str, features: np.ndarray) -> np.ndarray:
         """The array to fill for the modality `name`. `save` then completes the copy in `folder`."""

@@ -12,7 +12,7 @@ from ..errors import ImputationError
 from ..graph import Graph
 from ..names import modality_key
 from .alignment import check_alignment
-from .ids import ItemId
+from .ids import ItemId, id_key
 
 # With more users than this who have no interaction, those users are left out, as each would take memory.
 MOST_IDLE_USERS = 1_000_000
@@ -69,7 +69,8 @@ class Catalogue:
         if n_items > limits.ITEMS:
             raise ImputationError(f"{n_items:,} items are past the limit of {limits.ITEMS:,}. Renumber them from 0.")
         self.graph = Graph(_binary(train, n_items))
-        ids_are_rows = ids is None or isinstance(ids, range)
+        self.ids: Sequence[ItemId] = range(n_items) if ids is None else ids
+        ids_are_rows = (id_key(self.ids[0]), id_key(self.ids[-1])) == (0, n_items - 1)
         self.notes: dict[str, list[str]] = {}
         for name, array in self.features.items():
             self.notes[name] = check_alignment(labels[name], array, self.graph) if ids_are_rows else []
@@ -80,12 +81,11 @@ class Catalogue:
                 f"The modalities differ in their number of rows: {rows}. Give each a row for every item, "
                 "with NaN where the item has no feature."
             )
-        self.ids: Sequence[ItemId] = range(n_items) if ids is None else ids
         self.absent = absent
         self.listed: dict[str, Callable[[Sequence[ItemId]], Sequence[ItemId]]] = {}
         self.read_list: Callable[[str], Sequence[ItemId]] = _refuse_file
         self.other_ids: Sequence[ItemId] = ()
-        self.reordered: Collection[str] = () if ids_are_rows else list(features)
+        self.reordered: Collection[str] = () if isinstance(self.ids, range) else list(features)
         self.scans: dict[str, Any] = {}
         self.blocks: dict[str, Any] = {}
 

@@ -55,6 +55,19 @@ def match_rows(label: object, row_ids: Sequence[Any], n_rows: int, item_ids: Seq
     return rows
 
 
+def leftover_notes(row_ids: Sequence[Any], rows: np.ndarray) -> list[str]:
+    """A note if some rows match no item while some items have no row. `rows` is what `match_rows` gave."""
+    is_spare = np.ones(len(row_ids), bool)
+    is_spare[rows[rows >= 0]] = False
+    if not is_spare.any() or (rows >= 0).all():
+        return []
+    spare_ids = [row_ids[row] for row in np.flatnonzero(is_spare)[:3]]
+    return [
+        f"{is_spare.sum():,} of its {len(row_ids):,} ids are in no interaction (such as {_examples(spare_ids)}), "
+        f"while {(rows < 0).sum():,} items have no row. If those are the same items, spell their ids alike."
+    ]
+
+
 def gather_rows(matrix: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """A new float array of the `rows` of `matrix`, with NaN where `rows` is -1."""
     gathered = np.empty((len(rows), *matrix.shape[1:]), float_dtype(matrix))
