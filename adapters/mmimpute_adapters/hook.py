@@ -24,6 +24,9 @@ _PLUGINS: "dict[str, dict[str, str]]" = {
         "quick_start": "quick_start",
     },
     "mmimpute_elliot": {"namespace_model": "namespace_model", "elliot.run": "run"},
+    "mmimpute_adapters.warprec": {
+        f"warprec.pipelines.{name}": "pipeline" for name in ("design", "train", "eval", "estimate", "swarm")
+    },
 }
 # Where the plugins could be found when Python started. A program may take those folders off `sys.path` later.
 _start_path: "list[str]" = []

@@ -9,8 +9,8 @@ from typing import Any, Sequence
 import numpy as np
 
 from mmimpute import Result, Settings
-from mmimpute.toolkit import Action, Catalogue, ItemId, id_key
-from mmimpute_adapters.files import Interactions, list_reader, read_catalogue, scratch
+from mmimpute.toolkit import Action, ItemId, id_key
+from mmimpute_adapters.files import FeatureFiles, Interactions, list_reader, scratch
 from mmimpute_adapters.hosts import Recorder, Run
 from mmimpute_adapters.layouts import feature_folders, feature_keys
 from mmimpute_adapters.pipeline import Imputation
@@ -40,12 +40,12 @@ class Features:
         self.run, self._saver = run, saver
         self.all_items: Sequence[ItemId] = ()
         self._overlays: dict[int | None, Overlay] = {}
-        # Only the last fold's catalogue is kept, so that memory does not grow with the folds.
-        self._last_fold: dict[int | None, tuple[Interactions, Catalogue]] = {}
+        # Only the last fold's features are kept, so that memory does not grow with the folds.
+        self._last_fold: dict[int | None, FeatureFiles] = {}
 
     def complete_items(self, pairs: Interactions, settings: Settings) -> tuple[Sequence[ItemId], np.ndarray]:
         """The ids of all the items, and which of them `drop` keeps."""
-        catalogue = self._read(pairs)
+        catalogue = self._read(pairs).catalogue
         return catalogue.ids, self.run.impute(Imputation(catalogue, settings), _uncopied).kept
 
     def attach(self, fold: Fold, settings: Settings, seed: int) -> Overlay | None:
@@ -57,7 +57,7 @@ class Features:
         overlay = self._overlays[fold.number]
         if overlay.settings != settings.with_training_seed(seed):
             result = self._fill(fold, settings, seed) if settings.fills else None
-            overlay.write(settings.with_training_seed(seed), fold.items(), self._read_fold(fold)[1], result)
+            overlay.write(settings.with_training_seed(seed), fold.items(), self._read_fold(fold).catalogue, result)
         overlay.attach(fold.data, self.run.logger)
         return overlay
 
@@ -77,35 +77,33 @@ class Features:
             self._overlays.popitem()[1].remove()
 
     def _fill(self, fold: Fold, settings: Settings, seed: int) -> Result:
-        pairs, catalogue = self._read_fold(fold)
-        seeded = settings.with_training_seed(seed)
+        files, seeded = self._read_fold(fold), settings.with_training_seed(seed)
 
         def save(folder: Path, result: Result) -> None:
-            source = pairs.folder(next(iter(self._folders.values())))
-            files = [source.name_of(item) for item in catalogue.ids]
-            self._saver.write(folder, result, fold, files, None if seeded == settings else seed)
+            files.save(folder, result)
+            self._saver.write(folder, fold, files.names, None if seeded == settings else seed)
 
         # Elliot ranks only the items that have a training interaction.
-        imputation, ranked = Imputation(catalogue, seeded), fold.items()
+        imputation, ranked = Imputation(files.catalogue, seeded), fold.items()
         return self.run.impute(imputation, scratch.copy_of, fold.number, recommendable=ranked, write_features=save)
 
-    def _read_fold(self, fold: Fold) -> tuple[Interactions, Catalogue]:
+    def _read_fold(self, fold: Fold) -> FeatureFiles:
         if fold.number not in self._last_fold:
             self._last_fold.clear()
             # The forks overwrite the training table's ids, but never this matrix.
             train = fold.data.sp_i_train.tocoo()
             items = np.array(fold.items(), object)[train.col]
-            pairs = Interactions.of("The fold", train.row, items)
-            self._last_fold[fold.number] = pairs, self._read(pairs)
+            self._last_fold[fold.number] = self._read(Interactions.of("The fold", train.row, items))
         return self._last_fold[fold.number]
 
-    def _read(self, pairs: Interactions) -> Catalogue:
-        catalogue = read_catalogue(pairs, self._folders)
+    def _read(self, pairs: Interactions) -> FeatureFiles:
+        files = FeatureFiles(pairs, self._folders)
+        catalogue = files.catalogue
         # An item with no file may be listed as missing, yet not be in this fold.
         catalogue.other_ids = self.all_items
         read = list_reader(self._list_folders, [*catalogue.ids, *self.all_items])
         catalogue.read_list = lambda name: read(name.replace("{0}", self._dataset))
-        return catalogue
+        return files
 
 
 def _uncopied(name: str, features: np.ndarray) -> np.ndarray:

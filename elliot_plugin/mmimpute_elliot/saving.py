@@ -1,4 +1,4 @@
-"""`save: DIR` in Elliot: one fold's splits and filled features, with a config that trains on them again."""
+"""`save: DIR` in Elliot: one fold's splits, with a config that trains on them and the saved features again."""
 
 from __future__ import annotations
 
@@ -11,9 +11,7 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from mmimpute import Result
 from mmimpute.toolkit import ItemId
-from mmimpute_adapters.files import write_items
 from mmimpute_adapters.hosts import KEY
 from mmimpute_adapters.layouts import feature_keys
 
@@ -42,13 +40,11 @@ class Saver:
     def __init__(self, base: Any, config: Mapping[str, Any]) -> None:
         self._base, self._config = base, config
 
-    def write(self, folder: Path, result: Result, fold: Fold, files: Sequence[str], seed: int | None) -> None:
-        """Write the fold into `folder`.
+    def write(self, folder: Path, fold: Fold, names: Mapping[str, str], seed: int | None) -> None:
+        """Write the fold's splits and config into `folder`, where `names` are the modalities' folders.
 
-        `files` names the file of each row of `result`. If the gaps followed a training seed, `seed` is that one.
+        If the gaps followed a training seed, `seed` is that one.
         """
-        for name, features in result.features.items():
-            write_items(folder / name, features, list(enumerate(files)))
         splits = list(_SPLIT_FILES) if len(fold.tables) == 3 else ["train_path", "test_path"]
         for key, table in zip(splits, fold.tables):
             table.to_csv(folder / _SPLIT_FILES[key], sep="\t", header=False, index=False)
@@ -58,7 +54,7 @@ class Saver:
         experiment = {key: _plain(getattr(self._base, key, value)) for key, value in kept.items()}
         sides = experiment["data_config"]["side_information"]
         for side in sides:
-            side.update({key: f"./{name}" for key, name in feature_keys(side).items()})
+            side.update({key: f"./{names[name]}" for key, name in feature_keys(side).items()})
         paths = {key: f"./{_SPLIT_FILES[key]}" for key in splits}
         experiment["data_config"] = {"strategy": "fixed", **paths, "side_information": sides}
         if hasattr(fold.data, "test_mask"):

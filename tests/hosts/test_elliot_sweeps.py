@@ -126,7 +126,7 @@ def test_a_model_of_the_fork_that_replaces_the_filled_rows_stops_the_run(tmp_pat
 
 
 def test_the_log_names_a_model_that_reads_no_features(elliot):
-    baseline = {"BPRMFBatch" if elliot.upstream else "external.BPRMF": {"epochs": 1, "batch_size": 512}}
+    baseline = {"BPRMF_batch" if elliot.upstream else "external.BPRMF": {"epochs": 1, "batch_size": 512}}
     elliot.train(imputation="heat", models={**baseline, **elliot.model()})
     assert elliot.log.count("read none of the features") == 1
     assert "VBPR read none" not in elliot.log

@@ -6,7 +6,7 @@ from .id_lists import list_reader, read_ids
 from .interactions import Interactions
 from .item_folder import write_items
 from .matrices import Matrix, read_matrix
-from .missed_images import MISSED_IMAGES
+from .missed_images import MISSED_IMAGES, list_missed_images
 from .npy import copy_to_file
 from .output import REPORT, check_output, output_folder
 from .pickles import NumpyUnpickler
@@ -21,6 +21,7 @@ __all__ = [
     "NumpyUnpickler",
     "check_output",
     "copy_to_file",
+    "list_missed_images",
     "list_reader",
     "names_in_copy",
     "output_folder",
