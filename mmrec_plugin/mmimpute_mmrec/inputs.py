@@ -54,7 +54,8 @@ class Inputs:
         while True:
             with paused():
                 before = set(self._overlay.parent.rglob("*"))
-            self._looks = looks = []
+            looks: list[list[Path]] = []
+            self._looks = looks
             try:
                 attempt()
                 needed = [path for look in looks for path in look]
