@@ -40,8 +40,9 @@ def quick_start(module: ModuleType) -> None:
         wrap(module, "quick_start", _finish)
 
 
-def _read_line(original: Callable[..., None], config: Any, *args: Any, **kwargs: Any) -> None:
-    original(config, *args, **kwargs)
+def _read_line(original: Callable[..., None], *args: Any, **kwargs: Any) -> None:
+    original(*args, **kwargs)
+    config = args[0]
     values = getattr(config, "final_config_dict", None)
     # RecBole, from which MMRec grew, has the same class but no grid.
     if not isinstance(values, dict) or "hyper_parameters" not in values:

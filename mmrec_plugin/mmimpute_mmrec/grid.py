@@ -98,7 +98,7 @@ class Grid:
             construct()
 
         with self._working_on(overlay):
-            overlay.inputs.build(attempt)
+            overlay.build(attempt)
         overlay.check(model)
         if any(settings.action is Action.DROP for settings in self._sweep):
             refuse_inputs(overlay.source)

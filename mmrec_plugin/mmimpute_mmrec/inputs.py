@@ -20,7 +20,7 @@ from mmimpute_adapters.files import scratch, side_files
 
 from .dropping import refuse_inputs
 from .source import Source
-from .watching import paused, stop_watching, watch
+from .watching import Use, paused, stop_watching, watch
 
 # Once a model has needed this many files of one subfolder, that folder holds a file for each item.
 _MANY = 5
@@ -111,16 +111,16 @@ class Inputs:
         text = text.replace(str(self._overlay), str(self._source.folder))
         return text.replace(str(self._overlay.parent), str(self._source.folder.parent))
 
-    def _notice(self, path: Path, listing: bool) -> None:
+    def _notice(self, path: Path, use: Use) -> None:
         path = Path(os.path.relpath(path, self._overlay))
         self.used.add(path)
         if (self._source.folder / path.parent).is_dir():
             (self._overlay / path.parent).mkdir(parents=True, exist_ok=True)
-        sought = [path, *self._children(path)] if listing and self._listings_count else [path]
+        sought = [path, *self._children(path)] if use is Use.LIST and self._listings_count else [path]
         absent = [each for each in sought if self._is_absent(each)]
         if self._looks is not None:
             self._looks.append(absent)
-        else:
+        elif absent:
             # Training cannot start again, so a file that is first sought then is judged by what it holds.
             self._add([each for each in absent if self._is_safe(each)])
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from . import masks
 from .dropping import renumber
 from .inputs import Inputs
 from .source import Source
+from .stray_caches import no_stray_caches
 
 
 class Overlay:
@@ -52,6 +54,15 @@ class Overlay:
         if paths.mask and settings.fills:
             # The masked items are filled, so the model must not overwrite them.
             self.config_values[masks.SWITCH] = 0
+
+    def build(self, attempt: Callable[[], None]) -> None:
+        """Call `attempt`, which builds a model, until the model has had all of its inputs and no old cache."""
+
+        def guarded_attempt() -> None:
+            with no_stray_caches(self.source, self._root):
+                attempt()
+
+        self.inputs.build(guarded_attempt)
 
     def check(self, model: Any) -> None:
         """Raise an error unless `model` holds the filled rows, or has no features at all."""
@@ -100,10 +111,12 @@ class Overlay:
         source.files.save(folder, result)
         earlier_saves = Path(os.path.abspath(os.path.expanduser(self.settings.save)))
         leave = {*source.features.values(), source.folder / MISSED_IMAGES, earlier_saves}
-        others, _ = side_files.files_to_copy(source.folder, leave, source.n_users, source.n_items)
+        others, notes = side_files.files_to_copy(source.folder, leave, source.n_users, source.n_items)
         for name, path in others.items():
             if not (folder / name).exists():
                 side_files.copy(path, folder / name)
+        for note in notes:
+            logging.getLogger().info("mmimpute save: %s", note)
 
     def _copy_unchanged_files(self, folder: Path) -> None:
         for path in (self.source.paths.inter, *self.source.user_features.values()):

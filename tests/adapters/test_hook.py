@@ -75,6 +75,24 @@ def test_a_program_may_take_mmimpute_off_the_path(tmp_path):
     assert (done.stdout, done.stderr) == ("ran\n['']\n", "")
 
 
+def test_look_alikes_of_mmrecs_classes_run_as_they_are(tmp_path):
+    (tmp_path / "configurator.py").write_text(
+        "class Config:\n"
+        "    def __init__(self, config): self.final_config_dict = config\n"
+        "    def __getitem__(self, key): return self.final_config_dict[key]\n"
+    )
+    (tmp_path / "abstract_recommender.py").write_text(
+        "class GeneralRecommender:\n    def __init__(self, *args, **kwargs): pass\n    pre_epoch_processing = None\n"
+    )
+    code = (
+        "from configurator import *; from abstract_recommender import *\n"
+        "for value in (None, 3, 'imputation', {'impute': 'heat'}, {'hyper_parameters': None}):\n"
+        "    GeneralRecommender(), GeneralRecommender(value, model=1), GeneralRecommender(config=Config(config=value))"
+    )
+    done = python("-c", code, cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
 def test_a_broken_plugin_is_named_and_stops_nothing(tmp_path):
     (tmp_path / "shop.py").write_text("")
     done = python("-c", f"{REGISTER}register('absent', {{'shop': 'patch'}})\nimport shop", cwd=tmp_path)

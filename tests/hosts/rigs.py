@@ -101,6 +101,16 @@ class MMRec(Rig):
         """Run a script of the user's own in place of main.py, and return each grid point's results."""
         return self.scores(self.execute(["-c", textwrap.dedent(code)], self.src, ok))
 
+    def save_mapping(self, name, mapping):
+        """Pickle with the host's NumPy, which may not read what a newer one writes."""
+        self.data.mkdir(parents=True, exist_ok=True)
+        subprocess.run(
+            [self.python, "-"],
+            input=f"import numpy; numpy.save({name!r}, {mapping})".encode(),
+            cwd=self.data,
+            check=True,
+        )
+
     def by_hand(self, data, model="FREEDOM", **keys):
         """The results on `data` without the line."""
         name = self.name

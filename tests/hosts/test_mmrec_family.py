@@ -48,7 +48,7 @@ def scores(host, model, **keys):
 
 
 def assert_equals_by_hand(host, model, data, filled, **keys):
-    """`by_hand` is run first, and its caches are left where the run with the line could meet them."""
+    """A run on other features comes first, and leaves its caches where the run with the line could meet them."""
     data.imputed("random").save_mmrec(host.data)
     other = scores(host, model, **keys)
     data.save_mmrec(host.data)
@@ -157,9 +157,8 @@ def test_mllmrec(tmp_path, shared):
 @pytest.mark.parametrize("model", ["BM3", "DGMRec"])
 def test_dgmrec(tmp_path, office, model):
     host = MMRec(tmp_path, "MMIMPUTE_MMREC_DGMREC")
-    host.data.mkdir(parents=True)
     masked = np.random.RandomState(0).permutation(2420)[:1200].reshape(3, -1)
-    np.save(host.data / "missing_items_0.5.npy", dict(zip(["all", "t", "v"], masked)))
+    host.save_mapping("missing_items_0.5.npy", dict(zip(["all", "t", "v"], masked.tolist())))
     filled = office.imputed(missing={"image": masked[[0, 2]].ravel(), "text": masked[:2].ravel()})
     assert_equals_by_hand(host, model, office, filled, **DGMREC)
 

@@ -89,6 +89,26 @@ def test_a_cache_is_no_input_because_building_it_failed(mmrec):
     assert "MemoryError: too large" in mmrec.log
 
 
+@pytest.mark.parametrize("path", ["graph.npy", "../data/shop/graph.npy"])
+def test_a_cache_under_a_path_of_the_models_own_passes_neither_way(mmrec, path):
+    code = f"""
+    class Stray(FREEDOM):
+        def __init__(self, config, loader):
+            super().__init__(config, loader)
+            if not os.path.exists("{path}"):
+                print("The model builds.")
+                np.save("{path}", np.asarray(self.t_feat @ self.t_feat.T))
+    """
+    mmrec.add_model("Stray", code)
+    mmrec.train("Stray", imputation=["heat", "mean"])
+    assert mmrec.log.count("The model builds.") == 2
+    assert not (mmrec.src / path).exists()
+    np.save(mmrec.src / path, np.eye(120))
+    mmrec.train("Stray", imputation="heat", ok=False)
+    assert "graph.npy, which may have been built from other features" in mmrec.log
+    assert mmrec.train("Stray", imputation="heat", my_input="graph.npy")
+
+
 def test_an_absent_input_is_named_in_the_users_folder(mmrec):
     mmrec.train("DualGNN", imputation="heat", ok=False)
     assert str(mmrec.data / "user_graph_dict.npy") in mmrec.log.splitlines()[-1]

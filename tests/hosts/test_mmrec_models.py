@@ -42,7 +42,7 @@ def test_freedom_equals_imputing_by_hand(tmp_path, office, mean_filled):
 def test_models_receive_the_imputed_features_and_train(tmp_path, office, variable, model):
     host = MMRec(tmp_path, variable)
     office.save_mmrec(host.data)
-    np.save(host.data / "user_graph_dict.npy", {user: [[0], [1.0]] for user in range(4905)})
+    host.save_mapping("user_graph_dict.npy", {user: [[0], [1.0]] for user in range(4905)})
     # MENTOR cannot train on a CPU.
     seen = host.spy(model, imputation="heat", ok=None if model == "MENTOR" else True, **ONE_EPOCH)
     for name, values in office.imputed().features.items():

@@ -77,13 +77,24 @@ def may_be_cache(path: Path, folder: Path, n_users: int, n_items: int) -> bool:
         return False
     if {"cache", "caches", "cached"} & set(re.findall("[a-z]+", str(path.relative_to(folder)).lower())):
         return True
+    answer = _is_graph(path, _Size(n_users, n_items, with_users=True))
+    return path.suffix.lower() in (".pt", ".pth", ".npz") if answer is None else answer
+
+
+def holds_item_graph(path: Path, n_users: int, n_items: int) -> bool:
+    """Whether a file is known to hold a graph of the items alone."""
+    return bool(_is_graph(path, _Size(n_users, n_items, with_users=False)))
+
+
+def _is_graph(path: Path, size: _Size) -> bool | None:
+    """None if that cannot be told."""
     suffix = path.suffix.lower()
-    if suffix not in _GRAPH_TESTS or path.is_dir():
+    if suffix not in _GRAPH_TESTS or not os.path.isfile(path):
         return False
     try:
-        return _GRAPH_TESTS[suffix](path, _Size(n_users, n_items))
+        return _GRAPH_TESTS[suffix](path, size)
     except Exception:  # A damaged file can raise anything, and so does an array of Python objects.
-        return suffix in (".pt", ".pth", ".npz")
+        return None
 
 
 def _walk(folder: Path, leave: Collection[Path], above: tuple[Path, ...] = ()) -> Iterator[Path]:
@@ -100,10 +111,11 @@ def _walk(folder: Path, leave: Collection[Path], above: tuple[Path, ...] = ()) -
 class _Size(NamedTuple):
     users: int
     items: int
+    with_users: bool  # whether a graph of the users and the items together counts
 
     def is_graph(self, shape: tuple[int, ...]) -> bool:
         """Whether this is the shape of an adjacency matrix that has the items among its nodes."""
-        return shape in ((self.items,) * 2, (self.users + self.items,) * 2)
+        return shape == (self.items,) * 2 or (self.with_users and shape == (self.users + self.items,) * 2)
 
     def are_items(self, largest: int) -> bool:
         """Whether numbers that go up to `largest` are more likely items than users or labels."""
@@ -145,15 +157,16 @@ def _pickle_is_graph(path: Path, size: _Size) -> bool:
         return any(map(size.is_graph, _pickled_shapes(file)))
 
 
-def _torch_is_graph(path: Path, size: _Size) -> bool:
-    """Anything but matrices with a row for each user, and matrices of floats that are not square."""
+def _torch_is_graph(path: Path, size: _Size) -> bool | None:
     with zipfile.ZipFile(path) as archive:
         pickled = archive.read(next(name for name in archive.namelist() if name.endswith("data.pkl")))
     shapes = list(_pickled_shapes(io.BytesIO(pickled)))
-    if not shapes or any(map(size.is_graph, shapes)):
+    if any(map(size.is_graph, shapes)):
         return True
+    # Whole numbers may be the items' neighbours, and so may Python's own lists.
     holds_indices = b"LongStorage" in pickled or b"IntStorage" in pickled
-    return holds_indices and all(rows != size.users for rows, _ in shapes)
+    is_of_users = any(rows == size.users for rows, _ in shapes)
+    return False if is_of_users or (shapes and not holds_indices) else None
 
 
 def _pickled_shapes(file: IO[bytes]) -> Iterator[tuple[int, ...]]:
@@ -166,7 +179,7 @@ def _pickled_shapes(file: IO[bytes]) -> Iterator[tuple[int, ...]]:
         last_two = second, value if "INT" in instruction.name else None
 
 
-_GRAPH_TESTS: dict[str, Callable[[Path, _Size], bool]] = {
+_GRAPH_TESTS: dict[str, Callable[[Path, _Size], bool | None]] = {
     ".npy": _npy_is_graph,
     ".npz": _npz_is_graph,
     ".json": _json_is_graph,
