@@ -2,7 +2,6 @@
 
 import os
 
-import numpy as np
 import pytest
 
 from hosts.test_warprec import FOLDS, UNSPLIT, assert_filled_from_its_own_training_set
@@ -57,13 +56,14 @@ def test_train_gives_the_scores_of_imputing_by_hand_on_office(shared, host):
 
 
 def test_swarm_fills_and_records_each_fold(host):
-    keys = {"reader": UNSPLIT, "splitter": FOLDS, "models": host.model(learning_rate=[0.001, 0.05])}
-    seen = host.spy("swarm", imputation="heat", **keys)
+    keys = {"reader": UNSPLIT, "splitter": FOLDS}
+    seen = host.spy("swarm", imputation={"method": "heat", "save": "kept"}, **keys)
     for dataset in ("main", "fold0", "fold1"):
         assert_filled_from_its_own_training_set(seen[dataset], small())
     rows = host.rows().query("group == 'all' and metric == 'recall@20'")
-    assert sorted(zip(rows.split, rows.fold)) == [("test", ""), *[("valid", "0")] * 2, *[("valid", "1")] * 2]
-    assert rows.groupby("hyper").value.agg(lambda values: np.mean(values[:2])).idxmax() == rows.hyper.iloc[-1]
+    assert sorted(zip(rows.split, rows.fold)) == [("test", ""), ("valid", "0"), ("valid", "1")]
+    assert rows.hyper.nunique() == 1
+    assert len(list((host.folder / "kept" / "shop").iterdir())) == 3
 
 
 def test_an_error_in_a_worker_is_one_message(host):

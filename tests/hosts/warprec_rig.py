@@ -88,7 +88,10 @@ class WarpRec(Rig):
         config = yaml.safe_load(EXAMPLE.read_text())
         del config["imputation"]
         config["reader"].update(reader)
-        self.config.write_text(yaml.safe_dump({**config, "models": self.model(), **keys}, sort_keys=False))
+        config["writer"]["local_experiment_path"] = str(self.folder / "experiments")
+        text = yaml.safe_dump({**config, "models": self.model(), **keys}, sort_keys=False)
+        # Ray's workers have a working directory of their own.
+        self.config.write_text(text.replace("data/shop", str(self.data)))
 
     def start(self, pipeline="design", ok=True):
         return self.execute(["-m", "warprec.run", "-c", self.config, "-p", pipeline], self.folder, ok, **self.cluster)

@@ -121,7 +121,11 @@ def _fill_in_worker(original: Callable[[Any], Any], context: Any) -> Any:
 
 def _filler(callback: Any, config: Any) -> Filler:
     turn = _turns[-1]
-    return Filler(callback, config, turn.settings.as_dict(), turn.folders, turn.run)
+    setting = turn.settings.as_dict()
+    if "save" in setting:
+        # A worker has a working directory of its own.
+        setting["save"] = str(Path(setting["save"]).expanduser().absolute())
+    return Filler(callback, config, setting, turn.folders, turn.run)
 
 
 def _check_checkpoint(original: Callable[..., Any], *, dataset: Any, **more: Any) -> Any:
