@@ -44,8 +44,11 @@ class Splits:
     def choose(self, frames: Any, sides: Sequence[Any]) -> tuple[Any, Sequence[Any]]:
         """The interactions and side information that Elliot is to see."""
         self._generators = self._generators or (random.getstate(), np.random.get_state())
-        every = pd.concat([frame[["userId", "itemId"]] for frame in _frames(frames)])
-        pairs = Interactions.of("The data set", every["userId"], every["itemId"])
+        tables = [frame[["userId", "itemId"]] for frame in _frames(frames)]
+        every = pd.concat(tables)
+        # If the data is split already, only the first table is for training (0), and may help to find the gaps.
+        split = np.where(np.arange(len(every)) < len(tables[0]), 0, 2)
+        pairs = Interactions.of("The data set", every["userId"], every["itemId"], split)
         self._features.all_items = pairs.item_ids
         if self._settings.action is Action.NONE:
             return frames, sides

@@ -70,7 +70,10 @@ class _BestEpoch:
 
     def evaluate(self, original: Callable[..., Any], lists: tuple[TopK, TopK]) -> Any:
         """Every epoch's validation and test lists pass through the evaluator's `eval`."""
-        self._candidates = self._best()
+        if self._model._results:
+            # Not `get_results`, in which the adversarial models also write a file.
+            best = self._model._results[self._model.get_best_arg()]
+            self._candidates = [(results, lists) for results, lists in self._candidates if results is best]
         results = original(lists)
         self._candidates.append((results, lists))
         return results
@@ -78,17 +81,13 @@ class _BestEpoch:
     def scores(self) -> tuple[Scores | None, Scores]:
         """The validation and the test scores."""
         results, data = self._model.get_results(), self._model._data
-        valid_lists, test_lists = next((lists for _, lists in self._best()), ({}, {}))
+        valid_lists, test_lists = next((lists for each, lists in self._candidates if each is results), ({}, {}))
         threshold = data.config.evaluation.relevance_threshold
         test = _scores(results, "test_results", test_lists, data.test_dict, threshold)
         if not getattr(data, "val_dict", None):
             # Without a validation split, Elliot's "validation" results are the test results.
             return None, test
         return _scores(results, "val_results", valid_lists, data.val_dict, threshold), test
-
-    def _best(self) -> list[tuple[Any, tuple[TopK, TopK]]]:
-        best = self._model.get_results() if self._model._results else None
-        return [(results, lists) for results, lists in self._candidates if results is best]
 
 
 def _scores(

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from hosts.rigs import THREE_FOLDS, UNSPLIT, Elliot
+from mmimpute_elliot.versions import NEXT_VERSION, examine
 from support import small, snapshot
 
 FORK_MODELS = {
@@ -174,3 +175,17 @@ def test_elliots_next_version_refuses_the_line_and_is_otherwise_left_alone(tmp_p
     is_refused = line == {"imputation": "heat"}
     host.execute(["-B", "-c", read], host.source, ok=not is_refused)
     assert ("this is Elliot's next version" in host.log) == is_refused
+
+
+@pytest.mark.parametrize("variable", ["ELLIOT", "ELLIOT_PAPER", "ELLIOT_FORMAL", "ELLIOT_NEXT"])
+def test_the_doctor_knows_which_versions_fit(tmp_path, variable):
+    diagnosis = examine(Elliot(tmp_path, f"MMIMPUTE_{variable}").source)
+    assert diagnosis.host == "Elliot"
+    assert list(diagnosis.problems) == ([NEXT_VERSION] if variable == "ELLIOT_NEXT" else [])
+
+
+def test_the_doctor_names_a_moved_hook_point(tmp_path):
+    assert examine(tmp_path) is None
+    (tmp_path / "elliot" / "namespace").mkdir(parents=True)
+    (tmp_path / "elliot" / "run.py").touch()
+    assert "has no NameSpaceModel.fill_base" in examine(tmp_path).problems[0]

@@ -45,6 +45,12 @@ def test_the_example_config(host):
     assert snapshot(host.data) == before
 
 
+def test_the_doctor_finds_that_the_hooks_fit(host):
+    code = "import importlib.util; print(importlib.util.find_spec('warprec').submodule_search_locations[0])"
+    package = host.execute(["-c", code], host.folder).strip()
+    assert "is WarpRec" in host.execute(["-m", "mmimpute_adapters", "doctor", package], host.folder)
+
+
 @pytest.mark.parametrize("name", ["small", "office"])
 def test_the_line_gives_the_scores_of_imputing_by_hand(request, host, name):
     if name == "office":

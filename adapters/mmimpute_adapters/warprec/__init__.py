@@ -6,6 +6,7 @@ That one wrap is all that a run without the imputation line meets. `sweep` runs 
 
 from __future__ import annotations
 
+import sys
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Callable
@@ -40,6 +41,10 @@ def examine(checkout: Path) -> Diagnosis | None:
     folders = [each for each in (checkout / "warprec", checkout) if (each / "pipelines" / "design.py").is_file()]
     if not folders:
         return None
+    if sys.version_info < (3, 12):
+        return Diagnosis(
+            "WarpRec", ["WarpRec needs Python 3.12 or newer. Install and run mmimpute in its environment."]
+        )
     problems = [
         f"warprec/{file} has no {name}. Use a version of WarpRec that mmimpute's docs list."
         for file, names in _NEEDED.items()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Callable, Mapping, Sequence
 
@@ -47,12 +47,16 @@ class Filler:
     setting: Mapping[str, Any]
     folders: Sequence[Path]
     run: Run
+    # A list may name an item that has no row, and that a filter or the split has kept out of a training set.
+    _known_items: list[ItemId] = field(default_factory=list, init=False)
 
     def on_data_reading(self, data: Any) -> Any:
+        self._known_items += nw.from_native(data)[self.config.reader.labels.item_id_label].unique().to_list()
         return self.callback.on_data_reading(data)
 
     def on_dataset_creation(self, main_dataset: Any, val_dataset: Any, validation_folds: Sequence[Any]) -> None:
         settings = parse_one(self.setting, self.folders)
+        self._known_items += _items(main_dataset)
         # With a single validation split, the main and the validation data set have the same training interactions.
         by_fold: dict[int | None, dict[str, Any]] = {None: {"test": main_dataset}}
         if val_dataset is not None:
@@ -103,9 +107,7 @@ class Filler:
         columns = positions(items, ids)[pairs.col]
         train = sp.coo_matrix((np.ones(pairs.nnz, bool), (pairs.row, columns)), (pairs.shape[0], len(ids)))
         catalogue = Catalogue(train, features, ids=ids, absent=absent)
-        # An item with no row may be listed as missing, yet have no training interaction here.
-        _, held_out, options = dataset.mmimpute_arguments
-        catalogue.other_ids = nw.from_native(held_out)[options["item_id_label"]].unique().to_list()
+        catalogue.other_ids = self._known_items
         catalogue.read_list = list_reader(self.folders, [*ids, *catalogue.other_ids])
         files = {name: Path(each.local_path) for name, each in self.config.reader.multimodal.items() if each.local_path}
         list_missed_images(catalogue, files)

@@ -56,8 +56,11 @@ class BPRMF:
         }
         return lists, lists
 
+    def get_best_arg(self):
+        return np.argmax([results[20]["val_results"]["Recall"] for results in self._results])
+
     def get_results(self):
-        return max(self._results, key=lambda results: results[20]["val_results"]["Recall"])
+        return self._results[self.get_best_arg()]
 
 
 class VBPR(BPRMF):
