@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import tracemalloc
 from contextlib import suppress
 
 import pytest
@@ -46,6 +47,23 @@ def test_sigterm_ends_process_1_of_a_container(tmp_path):
     code = "scratch.make_folder(); kill, os.kill = os.kill, lambda *_: None; kill(os.getpid(), 15); print('trains on')"
     done = python(code, tmp_path)
     assert (done.returncode, done.stdout, os.listdir(tmp_path / "tmp")) == (143, "", [])
+
+
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_a_reader_that_stops_early_gets_no_traceback(shop, tmp_path, options):
+    code = "reader, writer = os.pipe(); os.close(reader); os.dup2(writer, 1); sys.exit(main(sys.argv[1:]))"
+    done = python(code, tmp_path, "inspect", shop, *options)
+    assert (done.returncode, done.stderr) == (141, "")
+
+
+def test_a_huge_user_id_takes_no_memory(cli, shop):
+    (shop / "shop.inter").write_text("userID,itemID\n0,0\n0,1\n400000000,0\n400000000,2\n")
+    tracemalloc.start()
+    try:
+        cli("impute", shop, "--out", shop.parent / "out")
+        assert tracemalloc.get_traced_memory()[1] < 50e6
+    finally:
+        tracemalloc.stop()
 
 
 def test_a_full_disk_leaves_the_old_output(cli, shop, tmp_path):

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import scipy.sparse as sp
 
 from mmimpute import ImputationError
 from mmimpute_adapters.files.id_lists import read_ids
@@ -10,6 +11,8 @@ from support import small
 TABLE = small().table
 CLEAN = TABLE.to_csv(index=False, sep="\t")
 WORDS = TABLE.x_label.map({0: "Train", 1: "valid", 2: "TEST"})
+USER_LINES = [(user, " ".join(map(str, items))) for user, items in TABLE[TABLE.x_label == 0].groupby("userID").itemID]
+LINE_FORMS = ["{} {}\n", "u{} {} \r\n", "{}\t{}\n", '{},"[{}]"\n', "{}: {}\n"]
 TABLES = {
     "bom and crlf": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "blank lines": "\n\n" + CLEAN.replace("\n", "\n\n", 9) + "\t\t\n \n",
@@ -26,6 +29,12 @@ TABLES = {
     "repeated rows": CLEAN + CLEAN.partition("\n")[2],
     "named splits": TABLE.assign(x_label=WORDS).to_csv(index=False),
     "named users": TABLE.assign(userID="é" + TABLE.userID.astype(str)).to_csv(index=False),
+    "movielens": CLEAN.replace("\t", "::"),
+    "a flag": TABLE.assign(is_train=TABLE.x_label == 0).drop(columns="x_label").to_csv(index=False),
+    "folds in words": TABLE.assign(fold=WORDS).drop(columns="x_label").to_csv(index=False),
+    **{f"user lines {form!r}": "".join(form.format(*line) for line in USER_LINES) for form in LINE_FORMS},
+    "user lines, padded": "".join(f"{user} {items}".replace(" ", ",") + ",,\n" for user, items in USER_LINES),
+    "user lines, titled": "user items\n" + "".join(f"u{user} {items}\n" for user, items in USER_LINES) + "idle\n",
     "training only": "Training pairs\n" + TABLE[TABLE.x_label == 0].assign(x_label=1).to_csv(index=False, header=False),
 }
 
@@ -39,6 +48,23 @@ def imputed(cli, shop):
 def test_tables(cli, shop, form):
     (shop / "shop.inter").write_bytes(TABLES[form].encode())
     np.testing.assert_array_equal(imputed(cli, shop), small().imputed().features["text"])
+
+
+@pytest.mark.parametrize("suffix", [".csv.gz", ".csv.bz2", ".csv.xz", ".zip", ".parquet", ".npz"])
+def test_compressed_and_binary_tables(cli, shop, suffix):
+    path = shop / f"ratings{suffix}"
+    if suffix == ".npz":
+        sp.save_npz(path, small().train)
+    elif suffix == ".parquet":
+        pytest.importorskip("pyarrow")
+        TABLE.assign(tags=[["a"]] * len(TABLE)).set_index("userID").to_parquet(path)
+    else:
+        TABLE.to_csv(path, index=False)
+    options = "--interactions", path, "--features", f"text={shop / 'text_feat.npy'}"
+    cli("impute", *options, "--out", shop.parent / "out")
+    np.testing.assert_array_equal(np.load(shop.parent / "out" / "text_feat.npy"), small().imputed().features["text"])
+    path.write_bytes(path.read_bytes()[:-30])
+    assert path.name in cli.error("inspect", *options)
 
 
 @pytest.mark.parametrize("change", [np.asfortranarray, lambda values: values.astype(">f4")])
@@ -73,6 +99,7 @@ def test_held_out_interactions_change_no_value(cli, shop):
         (CLEAN.replace("x_label", "item"), "several item columns"),
         (CLEAN.replace("\tx_label", ""), "more cells than its header"),
         ("userID,itemID,keep\n" + "0,1,1\n" * 500 + "0,2,0\n", "may or may not be the split"),
+        ("0 1 2\n1 5 7\n2 3 4\n", "may be a user and their items"),
         ("1\n2\n", "has one column"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
     ],
@@ -157,10 +184,11 @@ def test_empty_and_named_id_lists(tmp_path, text, ids):
         ("3\nnone\n", "none"),
         ("2.5\n", "2.5"),
         ("apple\n", "apple"),
+        ("0\n1\n" * 10, "a mark for each item"),
         ("0,3\n1,12\n", "several columns"),
     ],
 )
 def test_bad_id_lists(tmp_path, text, message):
     (tmp_path / "ids").write_text(text)
-    with pytest.raises(ImputationError, match=f"ids .*{message}"):
+    with pytest.raises(ImputationError, match=f"/ids .*{message}"):
         read_ids(tmp_path / "ids", range(20))

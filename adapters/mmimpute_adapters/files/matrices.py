@@ -61,15 +61,18 @@ def names_ids(name: object) -> bool:
     return bool(columns_for("item", [name]) or re.fullmatch("ids?", str(name).lower()))
 
 
-def read_parquet(path: Path) -> pd.DataFrame:
-    """The table, with an index that has a name or is not a plain count as its first column."""
+def read_parquet(path: Path, index_name: str = "") -> pd.DataFrame:
+    """The table, with a named index as a column. Where no column holds ids, any index but a count is `index_name`."""
     pyarrow = optional("pyarrow", f"Reading {path}")
     try:
         with reading(path):
             table = pd.read_parquet(path, engine="pyarrow")
     except pyarrow.ArrowException as error:
         raise ImputationError(f"{path} is cut short or not Parquet ({error}). Save it again.") from error
-    return table.reset_index() if any(table.index.names) else table
+    is_count = not any(table.index.names) and table.index.equals(pd.RangeIndex(len(table)))
+    if index_name and not is_count and table.index.nlevels == 1 and not any(map(names_ids, [*table, table.index.name])):
+        table = table.rename_axis(index_name)
+    return table.reset_index(drop=not any(table.index.names))
 
 
 def _npy(path: Path) -> Matrix:
@@ -166,10 +169,8 @@ def _from_mapping(path: Path, named: Mapping[Any, Any], write: Callable[[Path, d
 
 def _parquet(path: Path) -> Matrix:
     """A column of vectors, or a column for each value, beside a column or an index of ids."""
-    table = read_parquet(path)
+    table = read_parquet(path, index_name="itemID")
     id_names = [name for name in table if names_ids(name)]
-    if not id_names and not table.index.equals(pd.RangeIndex(len(table))):
-        table, id_names = table.rename_axis("itemID").reset_index(), ["itemID"]
     others = [name for name in table if name not in id_names]
     of_vectors = [name for name in others if table[name].dtype == object and _vectors(table[name])]
     of_numbers = [name for name in others if table[name].dtype.kind in ("fiub" if id_names else "f")]
@@ -183,7 +184,7 @@ def _parquet(path: Path) -> Matrix:
     row_ids = table[id_names[0]].tolist() if id_names else None
 
     def save(target: Path, values: np.ndarray, ids: Sequence[ItemId]) -> None:
-        copy = table.reset_index(drop=True).reindex(positions(ids, row_ids or range(len(table))))
+        copy = table.reindex(positions(ids, row_ids or range(len(table))))
         if id_names:
             copy[id_names[0]] = list(ids)
         if of_vectors:

@@ -50,8 +50,8 @@ def reading(path: Path) -> Iterator[None]:
 @contextmanager
 def text_file(path: Path) -> Iterator[IO[str]]:
     """Open UTF-8 text, which is compressed if its name says so."""
-    open_bytes = _COMPRESSED.get(path.suffix.lower(), lambda plain: plain.open("rb"))
-    with reading(path), io.TextIOWrapper(open_bytes(path), encoding="utf-8-sig") as file:
+    unpack = _COMPRESSED.get(path.suffix.lower())
+    with reading(path), io.TextIOWrapper(unpack(path) if unpack else path.open("rb"), encoding="utf-8-sig") as file:
         yield file
 
 

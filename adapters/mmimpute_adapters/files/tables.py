@@ -7,7 +7,7 @@ import os
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Callable, Mapping
+from typing import Any, Callable, Collection, Mapping
 
 import numpy as np
 import pandas as pd
@@ -91,7 +91,7 @@ def _pairs(path: Path, by_user: bool = False, find_split: bool = False) -> pd.Da
     if suffix_of(path) == ".npz":
         return _sparse(path)[["user", "item"]]
     if suffix_of(path) == ".parquet":
-        table = read_parquet(path).reset_index(drop=True)
+        table = read_parquet(path)
         columns, name_of = find_columns(path, list(table)), list(table).__getitem__
         table = table.set_axis(range(table.shape[1]), axis=1)
         return _named(path, table[[at for at in table if _is_flat(table[at])]], columns, name_of, find_split)
@@ -103,7 +103,7 @@ def _pairs(path: Path, by_user: bool = False, find_split: bool = False) -> pd.Da
     # Whether a column is a split shows only in the whole of it, since a table may be sorted by its split.
     width = len(form.rows[0]) if form.rows and find_split else 0
     few_valued = [at for at in range(width) if len({row[at] for row in form.rows if at < len(row)}) <= _FEW_VALUES]
-    table = _read_text(path, form, dict.fromkeys([*few_valued, *form.columns.values()], "category"))
+    table = _read_text(path, form, {*few_valued, *form.columns.values()})
     return _named(path, table, form.columns, form.name, find_split)
 
 
@@ -138,10 +138,10 @@ def _is_empty(column: pd.Series) -> np.ndarray:
     return np.array([*(not str(value).strip() for value in values), True])[codes]
 
 
-def _read_text(path: Path, form: TableFormat, dtypes: Mapping[int, Any]) -> pd.DataFrame:
-    """The columns in `dtypes`, by their places. They are read as text, so that no id loses a digit or a zero."""
+def _read_text(path: Path, form: TableFormat, places: Collection[int]) -> pd.DataFrame:
+    """The columns at `places`. They are read as text, so that no id loses a digit or a zero."""
     if not form.rows:
-        return pd.DataFrame({place: [] for place in dtypes}, dtype=object)
+        return pd.DataFrame({place: [] for place in places}, dtype=object)
     with text_file(path) as file:
         for _ in range(form.first_line):
             file.readline()
@@ -153,8 +153,8 @@ def _read_text(path: Path, form: TableFormat, dtypes: Mapping[int, Any]) -> pd.D
                 source,
                 sep=separator,
                 header=None,
-                usecols=list(dtypes),
-                dtype=dict(dtypes),
+                usecols=sorted(places),
+                dtype=object,
                 na_filter=False,
                 skipinitialspace=True,
             )
@@ -181,11 +181,11 @@ def _details(path: Path, rows: pd.Index) -> pd.DataFrame:
     if suffix_of(path) == ".npz":
         return _sparse(path)[["rating"]]
     if suffix_of(path) == ".parquet":
-        table = read_parquet(path).reset_index(drop=True)
+        table = read_parquet(path)
         return table.drop(columns=table.columns[list(find_columns(path, list(table)).values())]).loc[rows]
     form = table_format(path, may_have_header=False)
     # Without a header, the order is that of Elliot and MovieLens.
     header = form.header or ["user", "item", "rating", "timestamp"]
     width = len(form.rows[0])
     names = {at: name for at, name in enumerate(header[:width]) if name and at not in form.columns.values()}
-    return _read_text(path, form, dict.fromkeys([0, *names], object))[list(names)].rename(columns=names).loc[rows]
+    return _read_text(path, form, {0, *names})[list(names)].rename(columns=names).loc[rows]

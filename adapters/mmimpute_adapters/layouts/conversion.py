@@ -52,7 +52,8 @@ class Conversion:
         self._earlier = {name: self._earlier_ids(name) for name in (USER_IDS, ITEM_IDS)}
         pairs = dataset.interactions
         # Ids that a host can use as they are stay, so that a conversion and its reverse change nothing.
-        self._numbered = isinstance(catalogue.ids, range) or bool(self._earlier[ITEM_IDS])
+        ids_are_rows = any(name not in catalogue.absent for name in catalogue.features)
+        self._numbered = ids_are_rows or bool(self._earlier[ITEM_IDS])
         self._items = range(pairs.item_count()) if self._numbered else ascending(pairs.item_ids)
         users = ascending(pairs.user_ids)
         few_unused = all(isinstance(user, int) and 0 <= user < 2 * len(users) for user in users)

@@ -102,7 +102,9 @@ def _take_line(experiment: dict[str, Any], config: Path) -> Any:
     # As in a run of Elliot, a file under `missing` is sought beside the config first.
     for entry in line if isinstance(line, list) else [line]:
         lists = entry.get("missing") if isinstance(entry, dict) else None
-        for modality, ids in lists.items() if isinstance(lists, dict) else ():
+        if not isinstance(lists, dict):
+            continue
+        for modality, ids in lists.items():
             if isinstance(ids, str):
                 name = with_dataset(ids, str(experiment["dataset"]))
                 lists[modality] = str(config.parent / name) if os.path.isfile(config.parent / name) else name
