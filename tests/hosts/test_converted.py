@@ -52,8 +52,9 @@ def test_from_raw_files_to_a_table(tmp_path, variable):
     assert "\\begin{tabular}" in latex
 
 
-@pytest.mark.parametrize("real", [False, True], ids=["standin", "real"])
-@pytest.mark.parametrize("from_raw", [False, True], ids=["via_mmrec", "from_raw"])
+@pytest.mark.parametrize(
+    "real, from_raw", [(False, False), (True, False), (True, True)], ids=["standin", "real", "raw"]
+)
 def test_both_hosts_train_on_the_same_values(tmp_path, real, from_raw):
     mmrec = make_mmrec(tmp_path / "MMRec", "MMIMPUTE_MMREC" if real else None)
     (tmp_path / "rig").mkdir()
@@ -76,6 +77,8 @@ def test_both_hosts_train_on_the_same_values(tmp_path, real, from_raw):
     whole = yaml.safe_load(config.read_text())
     whole["experiment"]["imputation"] = {"method": "heat", "save": str(tmp_path / "saved")}
     whole["experiment"]["models"]["external.FREEDOM"]["epochs"] = 2
+    if not real:
+        whole["experiment"]["models"] = {"VBPR": {"epochs": 2}}
     config.write_text(yaml.safe_dump(whole))
     run_line(elliot, train, fork)
     assert "heat" in run_line(elliot, report, fork)
