@@ -38,13 +38,14 @@ def draw(summaries: Sequence[Summary], path: Path) -> None:
     names = list(dict.fromkeys(name for _, tables in rows for table in tables for name in table.rows))
     styles = {name: _style(name, place) for place, name in enumerate(names)}
 
-    figure = Figure(figsize=(3.8 * n_columns + 1.5, 3.3 * len(rows)), dpi=130, constrained_layout=True)
-    for panels, (title, tables) in zip(figure.subplots(len(rows), n_columns, squeeze=False), rows):
+    figure = Figure(figsize=(3.4 * n_columns + 1.5, 3.3 * len(rows)), dpi=130, constrained_layout=True)
+    for panels, (title, tables) in zip(figure.subplots(len(rows), n_columns, sharey="row", squeeze=False), rows):
         shares = ascending_shares(share for table in tables for share in table.shares)
         lines: dict[str, Any] = {}
         for axes, table in zip(panels, tables):
             lines.update(_draw_panel(axes, table, shares, styles))
             axes.set_title(_literal(f"{title}\n{table.measure.group} items"), fontsize="medium")
+        panels[0].set_ylabel(_literal(f"{tables[0].measure.split} {tables[0].measure.metric}"))
         for axes in panels[len(tables) :]:
             axes.set_visible(False)
         labels = [_literal(f" {name}") for name in lines]  # matplotlib hides a label that starts with an underscore
@@ -71,7 +72,6 @@ def _draw_panel(axes: Any, table: Table, shares: Sequence[str], styles: Mapping[
             axes.fill_between(x, means - stds, means + stds, color=styles[name]["color"], alpha=0.15, linewidth=0)
         else:
             axes.errorbar(x, means, stds, color=styles[name]["color"], capsize=3)
-    axes.set_ylabel(_literal(f"{table.measure.split} {table.measure.metric}"))
     axes.grid(alpha=0.3)
     return lines
 
