@@ -48,8 +48,9 @@ class Run:
     ) -> None:
         self.sweep, self.logger, self._dataset = sweep, logger, dataset
         title = "-".join(filter(None, [model, Path(dataset).name]))
-        # The process id keeps apart the files of runs that start in the same second.
-        self._stem = results.absolute() / f"imputation-{title}-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
+        # Runs may start in the same second, and in containers even with the same process id.
+        run_id = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}"
+        self._stem = results.absolute() / f"imputation-{title}-{run_id}"
         self.results_file = Path(f"{self._stem}.csv")
         # For each setting and fold, the fingerprint of its gaps. For each fingerprint, the items that were filled.
         self._gaps: dict[tuple[Settings, str], str] = {}
