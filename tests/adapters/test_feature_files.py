@@ -95,6 +95,16 @@ def test_a_matrix_with_an_id_list(cli, tmp_path, name):
     assert (found["all"]["items"], found["modalities"]["text"]["missing"]) == (120, 0)
 
 
+@pytest.mark.parametrize("name, in_copy", [("ids.npy", "ids.npy"), ("lists/text_feat.npy", "ids_text_feat.npy")])
+def test_an_id_list_inside_the_data_set_is_written_anew(cli, tmp_path, name, in_copy):
+    shop = replace(DATA, features={"text": VALUES[ROWS]}).save_mmrec(tmp_path / "shop")
+    (shop / "lists").mkdir()
+    np.save(shop / name, ROWS)
+    cli("impute", shop, "--ids", f"text={shop / name}", "--out", "out")
+    np.testing.assert_array_equal(np.load("out/text_feat.npy"), FILLED)
+    assert np.load(f"out/{in_copy}").tolist() == list(range(120))
+
+
 @pytest.mark.parametrize(
     "ids, words",
     [

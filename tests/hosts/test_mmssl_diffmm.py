@@ -1,11 +1,9 @@
-"""The real data loaders of MMSSL and DiffMM on the output of `mmimpute impute`. Their training needs a GPU."""
-
-import pickle
+"""The real data loaders of MMSSL and DiffMM on the output of `convert` and `impute`. Their training needs a GPU."""
 
 import numpy as np
 
 from hosts.rigs import Rig, checkout
-from support import save_diffmm, save_mmssl, small
+from support import small
 
 ON_CPU = "import sys, numpy, torch; torch.Tensor.cuda = lambda self: self; sys.path.insert(0, {!r})\n"
 
@@ -13,14 +11,7 @@ ON_CPU = "import sys, numpy, torch; torch.Tensor.cuda = lambda self: self; sys.p
 def test_diffmm(tmp_path):
     source, python = checkout("MMIMPUTE_DIFFMM", "MMIMPUTE_MMREC_PYTHON")
     rig, data = Rig(tmp_path, python), small(["image", "text", "audio"])
-    folder = save_diffmm(data, tmp_path / "in")
-    # A pickle opens only under a SciPy like its writer's.
-    rewrite = "import pickle, scipy.sparse as sp; pickle.dump(sp.coo_matrix({}), open({!r}, 'wb'))"
-    for path in folder.glob("*.pkl"):
-        rig.execute(
-            ["-c", rewrite.format(pickle.loads(path.read_bytes()).toarray().astype(int).tolist(), str(path))], tmp_path
-        )
-    rig.execute(["-m", "mmimpute_adapters", "impute", folder, "--out", "Datasets/tiktok"], tmp_path)
+    convert_and_impute(rig, data, "diffmm", "Datasets/tiktok")
     code = """
 from DataHandler import DataHandler
 handler = DataHandler()
@@ -34,10 +25,7 @@ numpy.savez('seen', image=handler.image_feats, text=handler.text_feats, audio=ha
 def test_mmssl(tmp_path):
     source, python = checkout("MMIMPUTE_MMSSL", "MMIMPUTE_MMREC_PYTHON")
     rig, data = Rig(tmp_path, python), small()
-    folder = save_mmssl(data, tmp_path / "in")
-    rewrite = "import pickle, scipy.sparse as sp; pickle.dump(sp.csr_matrix({}), open('in/train_mat', 'wb'))"
-    rig.execute(["-c", rewrite.format(data.train.toarray().astype(int).tolist())], tmp_path)
-    rig.execute(["-m", "mmimpute_adapters", "impute", folder, "--out", "data/shop"], tmp_path)
+    convert_and_impute(rig, data, "mmssl", "data/shop")
     # Its trainer loads the features. It imports three packages that loading does not use.
     code = """
 from unittest.mock import MagicMock
@@ -52,6 +40,13 @@ numpy.savez('seen', image=trainer.image_feats, text=trainer.text_feats)
     arguments = ["--data_path", "data/", "--dataset", "shop"]
     rig.execute(["-B", "-c", ON_CPU.format(str(source / "MMSSL")) + code, *arguments], tmp_path)
     assert_seen(tmp_path, data)
+
+
+def convert_and_impute(rig, data, layout, out):
+    """In the host's interpreter, since a pickle opens only under a SciPy like its writer's."""
+    shop = data.save_mmrec(rig.folder / "shop")
+    rig.execute(["-m", "mmimpute_adapters", "convert", shop, "--to", layout, "--out", "in"], rig.folder)
+    rig.execute(["-m", "mmimpute_adapters", "impute", "in", "--out", out], rig.folder)
 
 
 def assert_seen(folder, data):

@@ -13,17 +13,18 @@ from .arguments import WITHOUT_CORE, parse_arguments
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    args = parse_arguments(sys.argv[1:] if argv is None else argv)
+    command = importlib.import_module(f"{__name__}.{args.command}").main
+    if args.command == "run":
+        return command(args)  # Whatever the host's script raises is its own.
     try:
-        try:
-            args = parse_arguments(sys.argv[1:] if argv is None else argv)
-            command = importlib.import_module(f"{__name__}.{args.command}").main
-            return command(args) if args.command in WITHOUT_CORE else _with_core(command, args)
-        finally:
-            sys.stdout.flush()
+        status = command(args) if args.command in WITHOUT_CORE else _with_core(command, args)
+        print(end="", flush=True)
     except BrokenPipeError:
         # The reader has seen enough, as with `| head`. Python flushes once more at exit, which must not fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    return status
 
 
 def _with_core(command: Callable[[Namespace], int], args: Namespace) -> int:

@@ -26,8 +26,9 @@ def main(args: Namespace) -> int:
 
     with output_folder(args.out, args.force) as folder:
         result, report = imputation.fill(partial(files.copy, folder))
-        files.save(folder, result)
         copy_notes = dataset.complete_copy(folder, len(files.catalogue.ids))
+        # This comes second, so that a new id list takes the place of an old one that was copied.
+        files.save(folder, result)
         report["notes"] = [*dataset.notes, *copy_notes]
         write_report(folder / REPORT, report)
     log_report(LOG, report, settings.warning)

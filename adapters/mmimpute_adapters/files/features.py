@@ -83,7 +83,7 @@ class FeatureFiles:
                 source.save(target, values, ids)
         for path in self._id_lists.values():
             # Every modality now has the same rows, so two lists with one name are the same.
-            write_ids(folder / path.name, ids)
+            write_ids(folder / (f"ids_{path.name}" if path.name in self.names.values() else path.name), ids)
 
     def _is_mapped(self, name: str) -> bool:
         """Whether the modality is filled in its new .npy file, which may be larger than memory."""

@@ -19,10 +19,8 @@ from mmimpute.toolkit import ItemId, id_key, positions
 from . import npy
 from .matrices import names_ids, read_parquet
 from .reading import suffix_of, text_file
-from .table_format import SEPARATORS, cells, is_blank
+from .table_format import SAVETXT, SEPARATORS, cells, is_blank
 
-# How numpy.savetxt writes a number unless told otherwise.
-_SAVETXT = re.compile(r"\d\.\d{15,}e\+\d\d")
 # A header may stand this far down, below a title.
 _HEADER_LINES = 10
 
@@ -88,7 +86,7 @@ def _listed(path: Path, known: Sequence[ItemId], skip_titles: bool = True) -> li
         lines = [line.strip(" \n") for line in file if not is_blank(line)]
     names = set() if isinstance(known, range) else {item for item in known if isinstance(item, str)}
     words = _words(path, lines, names, skip_titles)
-    return [id_key(float(word) if _SAVETXT.fullmatch(word) else word) for word in words if word]
+    return [id_key(float(word) if SAVETXT.fullmatch(word) else word) for word in words if word]
 
 
 def _array(path: Path) -> Any:

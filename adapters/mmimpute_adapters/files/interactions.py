@@ -101,5 +101,7 @@ class Interactions:
 
 
 def _zero_padded(ids: pd.Series) -> dict[ItemId, str]:
-    texts = [] if ids.dtype.kind in "iuf" else [str(each).strip() for each in ids.unique().tolist()]
+    if ids.dtype.kind in "iuf":
+        return {}
+    texts = (each.strip() for each in ids.unique().tolist() if isinstance(each, str))
     return {id_key(text): text for text in texts if text.startswith("0") and text[1:].isdigit()}

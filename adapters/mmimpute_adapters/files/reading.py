@@ -43,7 +43,7 @@ def reading(path: Path) -> Iterator[None]:
         raise ImputationError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
         if isinstance(error, OSError) and error.strerror:
-            raise ImputationError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+            raise ImputationError(f"Cannot read {error.filename or path}: {error.strerror}. Check the path.") from error
         raise ImputationError(f"{path} is cut short or not a {path.suffix} file ({error}). Copy it again.") from error
 
 

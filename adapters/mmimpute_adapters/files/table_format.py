@@ -1,12 +1,18 @@
-"""How a text table is laid out, as told from its first lines: the separator, a title, a header and the columns."""
+"""Text tables: telling the separator, the title and the header from the first lines, and reading the columns."""
 
 from __future__ import annotations
 
 import csv
+import io
+import re
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Mapping
+from typing import Any, Collection, Mapping
+
+import numpy as np
+import pandas as pd
 
 from mmimpute import ImputationError
 from mmimpute.toolkit import columns_for, find_columns, id_key
@@ -16,6 +22,10 @@ from .reading import text_file
 SEPARATORS = "\t;,| "
 MOVIELENS = "::"
 SAMPLE_LINES = 200
+# How numpy.savetxt writes a number unless told otherwise.
+SAVETXT = re.compile(r"\d\.\d{15,}e\+\d\d")
+# A zero that starts a longer number. With the zero first, the search is quick.
+_LEADING_ZERO = re.compile(r"0(?<![\w.]0)\d")
 
 
 @dataclass(frozen=True)
@@ -93,6 +103,50 @@ def table_format(path: Path, may_have_header: bool = True) -> TableFormat:
     if len(numeric) > 1 and not numeric[0] and all(numeric[1:]) and may_have_header:
         find_columns(path, body[0])  # It is a header with other names, so this raises the error.
     return TableFormat(first_line, separator, [], columns, body)
+
+
+def read_columns(path: Path, form: TableFormat, places: Collection[int]) -> pd.DataFrame:
+    """The columns at `places`, as whole numbers or else as text. No id loses a digit or a leading zero."""
+    if not form.rows:
+        return pd.DataFrame({place: [] for place in places}, dtype=object)
+    as_text: dict[int, Any] = dict.fromkeys(places, object)
+    # Numbers are read several times as fast as text.
+    numbers = [at for at in places if all(at < len(row) and row[at].isdigit() for row in form.rows)]
+    has_ids = form.columns["user"] in numbers or form.columns["item"] in numbers
+    if numbers and not (has_ids and _has_leading_zero(path)):
+        with suppress(ValueError, OverflowError, TypeError):  # Something else comes further down.
+            table = _read(path, form, {**as_text, **dict.fromkeys(numbers, np.int64)})
+            if all(table[at].dtype == np.int64 for at in numbers):
+                return table
+    try:
+        return _read(path, form, as_text)
+    except ImputationError:
+        raise
+    except (ValueError, IndexError) as error:
+        raise ImputationError(f"{path} is not a regular table ({error}). Mend that line.") from error
+
+
+def _read(path: Path, form: TableFormat, dtypes: dict[int, Any]) -> pd.DataFrame:
+    with text_file(path) as file, np.errstate(invalid="ignore"):
+        for _ in range(form.first_line):
+            file.readline()
+        # pandas' fast reader takes only separators of one character.
+        source = io.StringIO(file.read().replace(MOVIELENS, "\t")) if form.separator == MOVIELENS else file
+        separator = {MOVIELENS: "\t", " ": r"\s+"}.get(form.separator, form.separator)
+        return pd.read_csv(
+            source,
+            sep=separator,
+            header=None,
+            usecols=sorted(dtypes),
+            dtype=dtypes,
+            na_filter=False,
+            skipinitialspace=True,
+        )
+
+
+def _has_leading_zero(path: Path) -> bool:
+    with text_file(path) as file:
+        return any(map(_LEADING_ZERO.search, iter(lambda: file.read(2**22) + file.readline(), "")))
 
 
 def _separator(path: Path, lines: list[str]) -> str:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import io
 import os
 import re
+import reprlib
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Callable, Collection, Mapping
+from typing import Any, Callable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -19,14 +19,16 @@ from mmimpute.toolkit import find_columns, refuse_unnamed_split, split_labels
 from .interactions import TEST, TRAIN, VALID, Interactions
 from .matrices import read_parquet
 from .npy import reading_arrays
-from .reading import suffix_of, text_file
-from .table_format import MOVIELENS, TableFormat, table_format
+from .reading import suffix_of
+from .table_format import SAVETXT, read_columns, table_format
 from .user_lines import has_user_lines, read_user_lines
 
 # What may stand for 'train' in the name of a held-out split's file.
 _HELD_OUT_WORDS = {VALID: ("val", "valid", "validation", "dev"), TEST: ("test", "testing")}
 # A column with more distinct values than this in its first rows is no split.
 _FEW_VALUES = 20
+# As in 1,400 and 1.23E+12, and the words for a value that is not there.
+_DAMAGED_NUMBER = re.compile(r"(?i)\d{1,3}([,.'\s]\d{3})+|\d\.\d+e\+\d+|#?n/?a|nan|null|none|-?inf(inity)?")
 
 
 def read_interactions(path: Path) -> Interactions:
@@ -103,7 +105,7 @@ def _pairs(path: Path, by_user: bool = False, find_split: bool = False) -> pd.Da
     # Whether a column is a split shows only in the whole of it, since a table may be sorted by its split.
     width = len(form.rows[0]) if form.rows and find_split else 0
     few_valued = [at for at in range(width) if len({row[at] for row in form.rows if at < len(row)}) <= _FEW_VALUES]
-    table = _read_text(path, form, {*few_valued, *form.columns.values()})
+    table = read_columns(path, form, {*few_valued, *form.columns.values()})
     return _named(path, table, form.columns, form.name, find_split)
 
 
@@ -111,7 +113,9 @@ def _named(
     path: Path, table: pd.DataFrame, columns: Mapping[str, int], name_of: Callable[[int], Any], find_split: bool
 ) -> pd.DataFrame:
     """From the columns by their places to the columns by their roles, without blank rows."""
-    named = pd.DataFrame({role: table[place] for role, place in columns.items() if find_split or role != "split"})
+    named = pd.DataFrame(
+        {role: _coded(table[place]) for role, place in columns.items() if find_split or role != "split"}
+    )
     empty = np.array([_is_empty(named[role]) for role in named], bool)
     partial = np.flatnonzero(empty.any(axis=0) & ~empty.all(axis=0))
     if len(partial):
@@ -120,6 +124,7 @@ def _named(
             f"{named.iloc[partial[0]].to_dict()}. Complete the row, or remove it."
         )
     named = named[~empty.any(axis=0)]
+    named = named.assign(**{role: _with_whole_numbers(path, role, named[role]) for role in named})
     if "split" in named:
         return named.assign(split=split_labels(path, name_of(columns["split"]), named["split"]))
     for place in table if find_split else ():
@@ -133,35 +138,32 @@ def _is_flat(column: pd.Series) -> bool:
     return column.dtype != object or not any(isinstance(cell, (np.ndarray, list, dict)) for cell in column)
 
 
+def _coded(column: pd.Series) -> pd.Series:
+    """Text as categories, so that later steps look at each distinct value only once."""
+    if column.dtype.kind in "iufb":
+        return column
+    codes, values = pd.factorize(column.astype(object))
+    return pd.Series(pd.Categorical.from_codes(codes, values), column.index)
+
+
 def _is_empty(column: pd.Series) -> np.ndarray:
-    codes, values = column.factorize()
-    return np.array([*(not str(value).strip() for value in values), True])[codes]
+    if column.dtype.name != "category":
+        return column.isna().to_numpy()
+    return np.array([*(not str(value).strip() for value in column.cat.categories.tolist()), True])[column.cat.codes]
 
 
-def _read_text(path: Path, form: TableFormat, places: Collection[int]) -> pd.DataFrame:
-    """The columns at `places`. They are read as text, so that no id loses a digit or a zero."""
-    if not form.rows:
-        return pd.DataFrame({place: [] for place in places}, dtype=object)
-    with text_file(path) as file:
-        for _ in range(form.first_line):
-            file.readline()
-        # pandas' fast reader takes only separators of one character.
-        source = io.StringIO(file.read().replace(MOVIELENS, "\t")) if form.separator == MOVIELENS else file
-        separator = {MOVIELENS: "\t", " ": r"\s+"}.get(form.separator, form.separator)
-        try:
-            return pd.read_csv(
-                source,
-                sep=separator,
-                header=None,
-                usecols=sorted(places),
-                dtype=object,
-                na_filter=False,
-                skipinitialspace=True,
-            )
-        except UnicodeDecodeError:
-            raise
-        except (ValueError, IndexError) as error:
-            raise ImputationError(f"{path} is not a regular table ({error}). Mend that line.") from error
+def _with_whole_numbers(path: Path, role: str, column: pd.Series) -> pd.Series:
+    """The ids, with numpy.savetxt's numbers made whole. One that a spreadsheet has reformatted would match nothing."""
+    texts = list(map(str, column.cat.categories.tolist())) if column.dtype.name == "category" else []
+    if texts and all(map(SAVETXT.fullmatch, texts)):
+        return column.astype(object).astype(float)
+    damaged = list(filter(_DAMAGED_NUMBER.fullmatch, texts))
+    if damaged and any(map(str.isdigit, texts)):
+        raise ImputationError(
+            f"{path} has numbers in its {role} column, but also {reprlib.repr(damaged)}. Write each in plain "
+            "digits, and remove the rows that have none."
+        )
+    return column
 
 
 def _sparse(path: Path) -> pd.DataFrame:
@@ -188,4 +190,4 @@ def _details(path: Path, rows: pd.Index) -> pd.DataFrame:
     header = form.header or ["user", "item", "rating", "timestamp"]
     width = len(form.rows[0])
     names = {at: name for at, name in enumerate(header[:width]) if name and at not in form.columns.values()}
-    return _read_text(path, form, {0, *names})[list(names)].rename(columns=names).loc[rows]
+    return read_columns(path, form, names).rename(columns=names).loc[rows] if names else pd.DataFrame(index=rows)

@@ -31,18 +31,15 @@ def has_user_lines(path: Path, form: TableFormat) -> bool:
     users = set()
     for user, *items in _rows(path, form):
         if user in users:
+            # A rating or a time may be left off some rows of a table, but more lengths than two are suspect.
+            if len({len(row) for row in form.rows}) > 2:
+                raise _ambiguous(path, f"Its lines differ in length, yet user {user} has several")
             return False
         users.add(user)
         widths.add(1 + len(items))
-    if max(widths, default=0) <= 2:
-        return False
-    if len(widths) == 1 and max(widths) <= MOST_COLUMNS:
-        raise ImputationError(
-            f"No user in {path} has a second line, so {form.rows[0]} may be a user and their items, or a user, an "
-            "item and a rating. Put a header above it: either `user items`, or the columns' names, such as "
-            "`userID itemID rating`."
-        )
-    return True
+    if len(widths) == 1 and 2 < max(widths) <= MOST_COLUMNS:
+        raise _ambiguous(path, "Its lines are of one length, yet no user has a second one")
+    return max(widths, default=0) > 2
 
 
 def read_user_lines(path: Path, form: TableFormat) -> pd.DataFrame:
@@ -53,6 +50,13 @@ def read_user_lines(path: Path, form: TableFormat) -> pd.DataFrame:
         users += [user] * len(theirs)
         items += theirs
     return pd.DataFrame({"user": users, "item": items}, dtype=object)
+
+
+def _ambiguous(path: Path, evidence: str) -> ImputationError:
+    return ImputationError(
+        f"Each line of {path} may be a user and their items, or a user, an item and a rating. {evidence}. "
+        "Put a header above them: either `user items`, or the columns' names, such as `userID itemID rating`."
+    )
 
 
 def _rows(path: Path, form: TableFormat) -> Iterator[list[str]]:

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from mmimpute import ImputationError
-from mmimpute.toolkit import Catalogue, ItemId, ascending, float_dtype, gather_rows, id_key, modality_key, positions
+from mmimpute.toolkit import Catalogue, ItemId, ascending, float_dtype, gather_rows, modality_key, positions
 
 from ..files import Interactions, read_ids, side_files
 from ..files.missed_images import MISSED_IMAGES, missed_images_file
@@ -62,7 +62,7 @@ class Conversion:
     def write(self, layout: Layout, folder: Path, destination: Path, line: str, seed: int) -> Converted:
         """Write the data set in `layout` into `folder`, which will become `destination`."""
         pairs = self._dataset.interactions
-        users, items = positions(pairs.user_ids, self._users)[pairs.users], pairs.rows(self._items)
+        users, items = _places(pairs.user_ids, self._users)[pairs.users], pairs.rows(self._items)
         split, notes = complete_split(users, items, pairs.split, layout.needs_validation, seed)
         self.notes += notes
         table = pd.DataFrame({"userID": users, "itemID": items, "x_label": split, **self._details(pairs)})
@@ -70,11 +70,8 @@ class Conversion:
         data = Converted(destination, table, features, line)
         layout.write(data, folder)
 
-        padded_items = [pairs.padded_items.get(id_key(item), item) for item in self._items]
-        padded_users = [pairs.padded_users.get(id_key(user), user) for user in self._users]
-        for name, ids in ((USER_IDS, padded_users), (ITEM_IDS, padded_items)):
-            first_ids = {new: self._earlier[name].get(str(old), old) for new, old in enumerate(ids)}
-            (folder / name).write_text(json.dumps(first_ids, indent=0, ensure_ascii=False) + "\n", "utf-8")
+        self._write_map(folder / USER_IDS, self._users, pairs.padded_users)
+        self._write_map(folder / ITEM_IDS, self._items, pairs.padded_items)
         self._write_missed_images(folder)
         self._set_aside(folder / SET_ASIDE)
         return data
@@ -121,6 +118,11 @@ class Conversion:
             self.notes.append(f"Hosts read ratings and times only, so these columns are left out: {list(table)}.")
         return kept
 
+    def _write_map(self, path: Path, ids: Sequence[ItemId], padded: Mapping[ItemId, str]) -> None:
+        earlier = self._earlier[path.name]
+        first_ids = {new: earlier.get(str(old), padded.get(old, old)) for new, old in enumerate(ids)}
+        path.write_text(json.dumps(first_ids, separators=(",\n", ": "), ensure_ascii=False) + "\n", "utf-8")
+
     def _write_missed_images(self, folder: Path) -> None:
         for name, path in self._dataset.features.items():
             found = missed_images_file(name, path)
@@ -143,3 +145,8 @@ class Conversion:
                 target = target.with_name(f"more_{target.name}")
             np.savez(target, features=values[rows], ids=[ids[row] for row in rows.tolist()])
         self.notes.append(f"{len(spare):,} items have features but no interaction. Their rows are in {SET_ASIDE}/.")
+
+
+def _places(ids: Sequence[ItemId], among: Sequence[ItemId]) -> np.ndarray:
+    """Like `positions`, for ids that are spelled alike in both, and far quicker for a million users."""
+    return pd.Index(among).get_indexer(ids)

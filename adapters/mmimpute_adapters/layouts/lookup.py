@@ -9,7 +9,7 @@ from typing import Mapping, Sequence
 from mmimpute import ImputationError
 from mmimpute.toolkit import entry_points, import_named
 
-from ..files import Interactions, read_interactions, side_files
+from ..files import Interactions, names_in_copy, read_interactions, side_files
 from ..files.reading import reading, suffix_of
 from .contract import Dataset, Layout
 from .diffmm import DiffMM, read_pickles
@@ -47,7 +47,9 @@ def open_dataset(path: Path, layout: Layout | None = None) -> Dataset:
     """The data set at `path`, in the given `layout` or else in the one that detects it."""
     with reading(path):
         path.stat()
-        candidates = [layout] if layout else [*LAYOUTS.values(), *map(find_layout, _installed())]
+        candidates = [layout] if layout else list(LAYOUTS.values())
+        if not layout and not any(each.detect(path) for each in candidates):
+            candidates += map(find_layout, _installed())
         found = [each for each in candidates if each.detect(path)]
         if len(found) > 1:
             names = " and ".join(each.name for each in found)
@@ -66,6 +68,8 @@ def open_files(interactions: Path, features: Mapping[str, Path]) -> Dataset:
 
     def complete_copy(folder: Path, n_items: int) -> Sequence[str]:
         for path in pairs.files:
+            if path.name in names_in_copy(features).values():
+                raise ImputationError(f"A copy cannot hold both {path} and features of that name. Rename one.")
             side_files.copy(path, folder / path.name)
         return []
 
