@@ -68,6 +68,7 @@ class Experiment:
                         setattr(params[0] if isinstance(params, tuple) else params, KEY, str(settings))
                     if self._settings or turn == scores_files:
                         yield key, params
+                        _close_log(key)
             self._run.close()
             if len(self.splits.test_folds) > 1 and len(sweep) > 1:
                 self._run.logger.warning(
@@ -86,6 +87,15 @@ class Experiment:
 
 def _reads_file(key: str) -> bool:
     return key.endswith("ProxyRecommender")
+
+
+def _close_log(key: str) -> None:
+    """Elliot adds handlers to a model's logger at each turn, and so would repeat every line once for each setting."""
+    logger = logging.getLogger(key)
+    for handler in list(logger.handlers):
+        logger.removeHandler(handler)
+        logging.getLogger("EarlyStopping").removeHandler(handler)
+        handler.close()
 
 
 def _with_seed_for_drop(settings: Settings, models: Mapping[str, Any]) -> Settings:

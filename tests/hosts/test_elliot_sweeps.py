@@ -90,6 +90,8 @@ def test_paired_tests_stay_within_one_test_set(elliot):
     pairs = pd.read_csv(path, sep="\t", header=None)
     assert {name.partition("_")[0] for name in (*pairs[0], *pairs[1])} == {"VBPR+heat", "VBPR+mean"}
     assert "the results are from 2 test sets" in elliot.log
+    # Each setting's training is in the log once, however many came before it.
+    assert elliot.log.count("Epoch 1/1") == (3 if elliot.real else 0)
 
 
 def test_the_list_of_missed_images_counts_as_on_the_command_line(elliot):
