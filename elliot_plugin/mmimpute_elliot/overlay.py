@@ -76,6 +76,7 @@ class Overlay:
             missing={name: mask[self._rows] for name, mask in self._result.missing.items()},
             hidden={name: mask[self._rows] for name, mask in self._result.hidden.items()},
             kept=self._result.kept[self._rows],
+            ids=range(len(self._rows)),
         )
 
     def remove(self) -> None:

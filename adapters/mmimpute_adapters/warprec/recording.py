@@ -128,8 +128,9 @@ def _check_rows(original: Callable[..., None], callback: Any, trainer: Any, mode
     filled = getattr(callback.dataset, "mmimpute", None)
     if filled and filled.missing:
         features = {name: callback.dataset.multimodal.get(name)[:-1].numpy() for name in filled.missing}
-        kept = np.ones(callback.dataset.multimodal.n_items, bool)
-        result = Result(features, dict(filled.missing), {}, Settings("truth"), kept, {})
+        rows = range(callback.dataset.multimodal.n_items)
+        # The features as WarpRec normalised them. Any setting that fills will do, and the user's does not pickle.
+        result = Result(features, dict(filled.missing), {}, Settings("truth"), np.ones(len(rows), bool), {}, rows, {})
         try:
             check_rows(model, type(model).__name__, result, _ADVICE)
         except ImputationError as error:
