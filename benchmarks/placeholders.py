@@ -66,7 +66,8 @@ def sound_data(folder: Path, seeds: int) -> None:
             items, users = draws.rand(train.shape[1]) < 0.7, draws.rand(train.shape[0]) < 0.5
             cases += [(train[users][:, items], {modality: values[items]}) for modality, values in features.items()]
             for values in repeating_by_nature(train.shape[1], draws).values():
-                cases += [(train, {"x": values}), (train, {**features, "x": values})]
+                cases += [(train, {"x": values})]
+                cases += [(train, {modality: real, "x": values}) for modality, real in features.items()]
         found = sum(placeholder_rows(*case) for case in cases)
         print(f"{name}, whole, in parts and with genre and count features: {found} rows found in {len(cases)} cases")
 

@@ -66,6 +66,13 @@ def test_batches_may_round_differently(noise, batches):
     assert_found(gaps_of({"x": filled(IMAGE, lost, roundings[np.arange(ITEMS) * batches // ITEMS])}), "x", lost)
 
 
+def test_a_block_in_which_every_row_is_rounded_differently_hides_no_other():
+    noisy, exact = some(600), some(624) & ~some(600)
+    roundings = vector(1) * (1 + 1e-3 * np.random.RandomState(0).randn(ITEMS, 64))
+    assert_found(gaps_of({"x": filled(IMAGE, exact, roundings)}), "x", exact)
+    assert_found(gaps_of({"x": filled(filled(IMAGE, noisy, roundings), exact, vector(2))}), "x", noisy | exact)
+
+
 def test_several_placeholders_in_one_modality():
     kind = np.random.RandomState(0).permutation(ITEMS)
     values = filled(filled(IMAGE, kind < 300, vector(1)), (kind >= 300) & (kind < 340), vector(2))
@@ -109,7 +116,9 @@ def test_a_fill_among_genres_is_found(vector_of):
 
 def test_true_duplicates_in_office_stay(shared):
     office = real("office", title="title", description="description")
-    for features in office.features, {"description": office.features["description"]}:
+    alone = {"description": office.features["description"]}
+    noise = np.random.RandomState(0).randn(2420, 32)
+    for features in office.features, alone, {**alone, "noise": noise}:
         assert gaps_of(features, office.train).counts("description") == {"nan": 639}
 
 

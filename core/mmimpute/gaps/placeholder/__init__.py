@@ -7,6 +7,7 @@ are many and unrelated (`evidence`). A false alarm would overwrite real rows, so
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import islice
 from typing import Mapping
 
 import numpy as np
@@ -76,13 +77,15 @@ class _Search:
             self._take_mean(self.unblocked)
 
         self._buckets = Buckets(scan)
-        for bucket in self._buckets.crowded(self.unblocked, SMALLEST_BLOCK, MOST_BLOCKS):
+        for bucket in islice(self._buckets.crowded(self.unblocked), MOST_BLOCKS):
             # If a block makes up most of its bucket, the row with the median sum is in it.
             row = bucket[np.argsort(scan.sums[bucket])[len(bucket) // 2]]
             outside = self._buckets.hashes != self._buckets.hashes[row]
-            if self.unblocked[row] and has_own_values(scan, row, scan.usable & outside):
+            if has_own_values(scan, row, scan.usable & outside):
                 rows = equal_rows(scan, row, self.unblocked)
-                if len(rows) >= SMALLEST_BLOCK:
+                # A few rows that are only nearly equal are common among similar items.
+                exact_copies = (scan.sketch[rows] == scan.sketch[row]).all(axis=1).sum()
+                if len(rows) >= MANY or exact_copies >= SMALLEST_BLOCK:
                     self.undecided.append(rows)
                     self.unblocked[rows] = False
 
@@ -95,11 +98,11 @@ class _Search:
         unique_rows = np.count_nonzero(sizes == 1)
         if unique_rows < max(PARTLY_UNIQUE * sizes.sum(), 0.05 * self.scan.usable.sum(), MANY):
             return
-        most_variants = max((len(each.rows) for each in evidence if each.shows_variants), default=0)
+        variants = [each for each in evidence if each.shows_variants]
         outstanding = _smallest_outstanding([len(each.rows) for each in doubtful], sizes.max())
         for each in doubtful:
             stands_out = unique_rows >= MOSTLY_UNIQUE * sizes.sum() and len(each.rows) >= outstanding
-            verdict = stands_out and each.shows_placeholder(len(self.unblocked), most_variants)
+            verdict = stands_out and each.shows_placeholder(len(self.unblocked), variants)
             self.blocks.append(Block(each.rows, verdict, str(each)))
         self._look_again()
 
@@ -140,27 +143,32 @@ class _Evidence:
     def of(cls, rows: np.ndarray, users: SharedUsers, likeness: Mapping[str, Likeness]) -> _Evidence:
         measured = {name: each.against_chance(rows) for name, each in likeness.items()}
         cosines = {name: cosine for name, cosine in measured.items() if cosine is not None}
-        return cls(rows, users.against_chance(rows), cosines)
+        without_users = cls(rows, None, cosines)
+        return without_users if without_users.shows_variants else cls(rows, users.against_chance(rows), cosines)
+
+    @property
+    def looks_alike(self) -> bool:
+        return max(self.cosines.values(), default=0) >= RELATED_BY_COSINE
 
     @property
     def is_related(self) -> bool:
-        return (self.shared_users or 0) >= RELATED_BY_USERS or max(
-            self.cosines.values(), default=0
-        ) >= RELATED_BY_COSINE
+        return self.looks_alike or (self.shared_users or 0) >= RELATED_BY_USERS
 
     @property
     def shows_variants(self) -> bool:
         return self.is_related and len(self.rows) < MOST_VARIANTS
 
-    def shows_placeholder(self, n_items: int, most_variants: int) -> bool:
-        """Whether the items are many and unrelated. `most_variants` is the size of the largest block of variants."""
+    def shows_placeholder(self, n_items: int, variants: list[_Evidence]) -> bool:
+        """Whether the items are many and unrelated. `variants` are the blocks of variants in the same modality."""
         if self.is_related or len(self.rows) < MANY:
             return False
-        if self.cosines:
+        # Another modality can be believed unless it overlooks the largest block of variants, as noise would.
+        if self.cosines and (not variants or max(variants, key=lambda each: len(each.rows)).looks_alike):
             return True
         # Variants do not always share users, so here the block must also be too large to be variants.
-        too_large = len(self.rows) >= min(MANY_BY_USERS_ALONE, n_items / 10) and len(self.rows) > most_variants
-        return self.shared_users is not None and too_large
+        larger_than_variants = all(len(self.rows) > len(each.rows) for each in variants)
+        is_large = len(self.rows) >= min(MANY_BY_USERS_ALONE, n_items / 10)
+        return self.shared_users is not None and is_large and larger_than_variants
 
     def __str__(self) -> str:
         users = "the items have too few interactions to compare their users"

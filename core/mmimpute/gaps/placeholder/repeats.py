@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Iterator
+
 import numpy as np
 
 from ...blocks import row_blocks
@@ -14,7 +16,9 @@ ROUNDING = 0.02
 # Where real rows lie as close together as rounding, a small jump could be chance.
 JUMP, JUMP_WITHIN_ROUNDING = 10, 1000
 # A hash is made from this many weighted sums of a row, each cut to this many bits after its leading one.
-HASHED_SUMS, HASHED_BITS = 8, 5
+HASHED_SUMS, HASHED_BITS = 6, 5
+# Rounding can spread a block over many buckets, so a few rows make one worth a look.
+CROWDED, MOST_BUCKETS = 3, 200
 # A vector with this many values of its own does not recur by chance. In narrow features, three in four must be.
 OWN_VALUES, FEWEST_OWN_VALUES = 16, 4
 
@@ -31,6 +35,9 @@ class Buckets:
         sums = np.empty((HASHED_SUMS, len(scan.sums)), np.float32)
         sums[0] = scan.sums
         sums[1:] = random_weights(HASHED_SUMS - 1, scan.sketch.shape[1]) @ scan.sketch.T
+        # A sum near zero would be all rounding, so each is raised by a share of the row's other sums.
+        np.abs(sums, out=sums)
+        sums += 0.1 * sums.sum(axis=0)
         # A float32 ends in 23 bits of fraction, so dropping most of them rounds it relative to its size.
         coarse = sums.view(np.int32) >> (23 - HASHED_BITS)
         self.hashes = np.zeros(len(scan.sums), np.int64)
@@ -38,15 +45,15 @@ class Buckets:
             self.hashes *= 1_000_003
             self.hashes += each
 
-    def crowded(self, among: np.ndarray, least: int, most: int) -> list[np.ndarray]:
-        """The rows of the `most` largest buckets that hold `least` or more of the rows that `among` marks."""
+    def crowded(self, among: np.ndarray) -> Iterator[np.ndarray]:
+        """The rows of each crowded bucket, the largest first. The caller may take rows out of `among` meanwhile."""
         ordered = np.sort(self.hashes[among])
-        is_crowded = ordered[least - 1 :] == ordered[: max(len(ordered) - least + 1, 0)]
-        if not is_crowded.any():
-            return []
-        hashes, counts = np.unique(ordered[least - 1 :][is_crowded], return_counts=True)
-        largest = hashes[np.argsort(-counts, kind="stable")[:most]]
-        return [np.flatnonzero(among & (self.hashes == each)) for each in largest]
+        later = ordered[CROWDED - 1 :]
+        hashes, counts = np.unique(later[later == ordered[: len(later)]], return_counts=True)
+        for each in hashes[np.argsort(-counts, kind="stable")[:MOST_BUCKETS]]:
+            rows = np.flatnonzero(among & (self.hashes == each))
+            if len(rows) >= CROWDED:
+                yield rows
 
     def sizes(self, among: np.ndarray) -> np.ndarray:
         """How many of the rows that `among` marks each bucket holds."""
