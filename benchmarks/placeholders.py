@@ -99,6 +99,9 @@ def speed(folder: Path, earlier: Path | None, clock: Callable[[], float]) -> Non
     for name in ("baby", "sports"):
         data = paper_sized(folder, name)
         sets[name] = data.train, data.features
+    train = sets["beauty"][0]
+    sets["genres"] = train, {"genres": repeating_by_nature(train.shape[1], np.random.RandomState(0))["genres"]}
+    sets["tags"] = train, {"tags": repeating_by_nature(train.shape[1], np.random.RandomState(0))["tags, TF-IDF"]}
     for items in (10_000, 100_000, 1_000_000):
         sets[f"{items:,} made-up items"] = make_catalogue(items, items, 5, {"text": 128})
 

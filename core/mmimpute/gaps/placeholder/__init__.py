@@ -20,7 +20,7 @@ from .repeats import Buckets, equal_rows, has_own_values
 
 # Only this many of a modality's largest blocks are judged, and none smaller than this.
 MOST_BLOCKS, SMALLEST_BLOCK = 8, 5
-# "Many items": if another modality can be consulted, and if only the users can. A tenth of all items is always enough.
+# The least size of a placeholder's block. If only the users can be consulted, it is 20 rows or a tenth of all items.
 MANY, MANY_BY_USERS_ALONE = 10, 20
 # Items are related if they share users this many times as often as by chance, or have this cosine in another modality.
 RELATED_BY_USERS, RELATED_BY_COSINE = 2.0, 0.25
@@ -73,10 +73,14 @@ class _Search:
         constants = constant_blocks(scan, self.unblocked)
         for rows in constants:
             self._take(rows, f"it is {scan.values[rows[0], 0]:g} in every column")
-        if constants:
+        if constants:  # They pulled the mean towards themselves.
             self._take_mean(self.unblocked)
 
         self._buckets = Buckets(scan)
+        self._gather_repeats()
+
+    def _gather_repeats(self) -> None:
+        scan = self.scan
         for bucket in islice(self._buckets.crowded(self.unblocked), MOST_BLOCKS):
             # If a block makes up most of its bucket, the row with the median sum is in it.
             row = bucket[np.argsort(scan.sums[bucket])[len(bucket) // 2]]
@@ -90,6 +94,7 @@ class _Search:
                     self.unblocked[rows] = False
 
     def judge(self, users: SharedUsers, likeness: Mapping[str, Likeness]) -> None:
+        """Give each undecided block its verdict. Blocks of variants, and natural repeats, are dropped unnamed."""
         evidence = [_Evidence.of(rows, users, likeness) for rows in self.undecided]
         doubtful = [each for each in evidence if not each.shows_variants]
         if not doubtful:
@@ -126,9 +131,10 @@ class _Search:
 
 
 def _smallest_outstanding(block_sizes: list[int], largest_other: int) -> float:
-    """The smallest of `block_sizes` that is far above the next smaller repeat, or infinity if none is."""
+    """The smallest of `block_sizes` that is large, and far above the next smaller repeat. Infinity if none is."""
     sizes = sorted([largest_other, *(size for size in block_sizes if size > largest_other)])
-    return next((size for smaller, size in zip(sizes, sizes[1:]) if size >= STANDS_OUT * smaller), np.inf)
+    after_a_jump = [size for smaller, size in zip(sizes, sizes[1:]) if size >= max(STANDS_OUT * smaller, MANY)]
+    return min(after_a_jump, default=np.inf)
 
 
 @dataclass(frozen=True)
@@ -159,8 +165,8 @@ class _Evidence:
         return self.is_related and len(self.rows) < MOST_VARIANTS
 
     def shows_placeholder(self, n_items: int, variants: list[_Evidence]) -> bool:
-        """Whether the items are many and unrelated. `variants` are the blocks of variants in the same modality."""
-        if self.is_related or len(self.rows) < MANY:
+        """Whether the items are unrelated. `variants` are the blocks of variants in the same modality."""
+        if self.is_related:
             return False
         # Another modality can be believed unless it overlooks the largest block of variants, as noise would.
         if self.cosines and (not variants or max(variants, key=lambda each: len(each.rows)).looks_alike):
