@@ -80,12 +80,12 @@ class _Search:
         self._gather_repeats()
 
     def _gather_repeats(self) -> None:
-        scan = self.scan
+        scan, usable = self.scan, self.scan.usable
         for bucket in islice(self._buckets.crowded(self.unblocked), MOST_BLOCKS):
             # If a block makes up most of its bucket, the row with the median sum is in it.
             row = bucket[np.argsort(scan.sums[bucket])[len(bucket) // 2]]
             outside = self._buckets.hashes != self._buckets.hashes[row]
-            if has_own_values(scan, row, scan.usable & outside):
+            if has_own_values(scan, row, usable & outside):
                 rows = equal_rows(scan, row, self.unblocked)
                 # A few rows that are only nearly equal are common among similar items.
                 exact_copies = (scan.sketch[rows] == scan.sketch[row]).all(axis=1).sum()

@@ -7,7 +7,7 @@ import numpy as np
 from ...blocks import row_blocks, slices
 from ...data.modality import wide_enough
 from ..values import Scan
-from .repeats import equal_rows, has_own_values
+from .repeats import distances, equal_rows, has_own_values
 
 # Only a row that the sketch puts within this share of the median distance from the mean is looked at in full.
 WORTH_A_LOOK = 0.4
@@ -53,26 +53,35 @@ def mean_block(scan: Scan, among: np.ndarray) -> np.ndarray | None:
         return None
     is_wide = scan.values.shape[1] >= NARROW
     rough = _from_mean(scan.sketch, among.astype(scan.sketch.dtype) @ scan.sketch / len(rows))
-    distances, angles = rough["distance"][rows], rough["angle"][rows]
-    typical_distance = _median_outside_block(distances)
+    offsets, angles = rough["distance"][rows], rough["angle"][rows]
+    typical_distance = _median_outside_block(offsets)
     suspects = {}
-    if distances.min() <= WORTH_A_LOOK * typical_distance:
-        suspects["distance"] = rows[distances.argmin()]
+    if offsets.min() <= WORTH_A_LOOK * typical_distance:
+        suspects["distance"] = rows[offsets.argmin()]
     if is_wide and angles.min() <= WORTH_A_LOOK_BY_ANGLE * _outside_block(angles).min(initial=np.pi):
         suspects["angle"] = rows[angles.argmin()]
 
     for measure, row in suspects.items():
         block = equal_rows(scan, row, among, typical_distance)
-        if not is_wide:
-            block = block[(scan.values[block] == scan.values[row]).all(axis=1)]
-        others = among.copy()
-        others[block] = False
-        # A row of tags or counts can point the way of the mean and be real.
-        if others.any() and (measure == "distance" or has_own_values(scan, row, others)):
-            exact = _from_mean(scan.values, _column_mean(scan.values, others))[measure]
-            if _too_close(exact[row], exact[others], len(block), FAR_CLOSER if is_wide else CHANCE):
-                return block
+        exact_copies = block[distances(scan.values, scan.values[row], block) == 0]
+        # Where real rows crowd the mean, the block up to rounding may take in one of them.
+        tries = [block, exact_copies] if is_wide and len(exact_copies) < len(block) else [exact_copies]
+        for each in tries:
+            if _is_mean_fill(scan, row, each, among, measure):
+                return each
     return None
+
+
+def _is_mean_fill(scan: Scan, row: int, block: np.ndarray, among: np.ndarray, measure: str) -> bool:
+    """Whether `row`, which stands for `block`, is too close to the mean by its 'distance' or by its 'angle'."""
+    others = among.copy()
+    others[block] = False
+    # A row of tags or counts can point the way of the mean and be real.
+    if not others.any() or (measure == "angle" and not has_own_values(scan, row, others)):
+        return False
+    found = _from_mean(scan.values, _column_mean(scan.values, others))[measure]
+    far_closer = FAR_CLOSER if scan.values.shape[1] >= NARROW else CHANCE
+    return _too_close(found[row], found[others], len(block), far_closer)
 
 
 def _column_mean(values: np.ndarray, chosen: np.ndarray) -> np.ndarray:
@@ -96,13 +105,13 @@ def _from_mean(values: np.ndarray, mean: np.ndarray) -> dict[str, np.ndarray]:
     return {"distance": np.sqrt(squares), "angle": np.arctan2(across, length + along)}
 
 
-def _outside_block(distances: np.ndarray) -> np.ndarray:
-    """`distances` without the nearest rows, which may be a block of most of the catalogue."""
-    return distances[distances > 1.01 * distances.min() + 1e-3 * distances.max()]
+def _outside_block(from_mean: np.ndarray) -> np.ndarray:
+    """Distances or angles without those of the nearest rows, which may be a block of most of the catalogue."""
+    return from_mean[from_mean > 1.01 * from_mean.min() + 1e-3 * from_mean.max()]
 
 
-def _median_outside_block(distances: np.ndarray) -> float:
-    further = _outside_block(distances)
+def _median_outside_block(from_mean: np.ndarray) -> float:
+    further = _outside_block(from_mean)
     return float(np.partition(further, len(further) // 2)[len(further) // 2]) if len(further) else 0.0
 
 

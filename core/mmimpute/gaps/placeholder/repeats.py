@@ -11,7 +11,7 @@ from ...data.modality import wide_enough
 from ..values import Scan, random_weights, sample_of
 
 # Rounding, even in a half-precision encoder, moves a vector by less than this share of its length.
-ROUNDING = 0.02
+ROUNDING = 0.03
 # Rows count as equal only if the next row is this many times further away. Merely similar rows show no such jump.
 # Where real rows lie as close together as rounding, a small jump could be chance.
 JUMP, JUMP_WITHIN_ROUNDING = 10, 1000
