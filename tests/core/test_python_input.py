@@ -9,7 +9,7 @@ import scipy.sparse as sp
 
 import mmimpute
 from mmimpute import ImputationError
-from support import small
+from support import ROOT, small
 
 DATA = small()
 TRAIN, TABLE, TEXT, LOST = DATA.train, DATA.table, DATA.features["text"], DATA.missing("text")
@@ -31,6 +31,12 @@ PAIRS = TABLE[TABLE.x_label == 0].to_numpy()[:, :2]
 
 def filled(train, text, **keys):
     return mmimpute.impute(train, {"text": text}, **keys).features["text"]
+
+
+def test_the_guide_runs():
+    names = {}
+    exec(re.search("```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text("utf-8"), re.DOTALL)[1], names)
+    assert names["best"].features["text"].shape == (4, 2) and len(names["scores"]) == 2
 
 
 def test_a_frame_comes_back_with_a_row_for_every_item():
