@@ -10,7 +10,8 @@ import pytest
 import yaml
 
 from hosts.rigs import Elliot, MMRec
-from support import ROOT
+from mmimpute.toolkit import make_catalogue
+from support import ROOT, Data
 
 PAGE = (ROOT / "docs" / "raw-to-table.md").read_text()
 RAW = ["--interactions", "ratings.csv", "--features", "text=text.npy", "--ids", "text=text_ids.txt"]
@@ -88,3 +89,15 @@ def test_both_hosts_train_on_the_same_values(tmp_path, real, from_raw):
     trained_on = pd.read_csv(fork / "data" / "shop" / "train.tsv", sep="\t", header=None)[1].unique()
     assert np.isnan(np.load(mmrec.data / "text_feat.npy")[trained_on]).any()
     np.testing.assert_allclose([in_elliot[item] for item in trained_on], in_mmrec[trained_on], atol=1e-6)
+
+
+def test_mmrec_stops_on_ids_from_one(mmrec):
+    train, features = make_catalogue(1500, 300, widths={"image": 16, "text": 16})
+    users, items = train[:, :-1].nonzero()
+    # The last item has no interaction, so the sizes fit, and only homophily shows the shift.
+    table = pd.DataFrame(
+        {"userID": users, "itemID": items + 1, "x_label": np.maximum(np.arange(len(users)) % 10 - 7, 0)}
+    )
+    Data(table, features).save_mmrec(mmrec.data)
+    mmrec.train(ok=False, imputation="heat")
+    assert "start at 1" in mmrec.log and "subtract 1" in mmrec.log

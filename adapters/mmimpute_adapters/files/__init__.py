@@ -1,7 +1,7 @@
 """Reading and writing the files that data sets are made of. Plugins and layouts use only the names listed here."""
 
 from . import scratch, side_files
-from .features import FeatureFiles, names_in_copy, read_catalogue
+from .features import FeatureFiles, names_in_copy
 from .id_lists import list_reader, read_ids
 from .interactions import Interactions
 from .item_folder import write_items
@@ -25,7 +25,6 @@ __all__ = [
     "list_reader",
     "names_in_copy",
     "output_folder",
-    "read_catalogue",
     "read_ids",
     "read_interactions",
     "read_matrix",

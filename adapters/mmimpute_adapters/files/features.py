@@ -90,11 +90,6 @@ class FeatureFiles:
         return isinstance(self._sources[name], Matrix) and self.names[name].lower().endswith(".npy")
 
 
-def read_catalogue(interactions: Interactions, paths: Mapping[str, Path], n_items: int = 0) -> Catalogue:
-    """The catalogue of `FeatureFiles`, for those who write no copy."""
-    return FeatureFiles(interactions, paths, n_items=n_items).catalogue
-
-
 def names_in_copy(paths: Mapping[str, Path]) -> dict[str, str]:
     """Each file or folder keeps its name, unless two would then share one. A zipped matrix is unzipped."""
     names = {key: Path(os.path.abspath(path)).name for key, path in paths.items()}

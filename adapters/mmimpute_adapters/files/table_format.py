@@ -24,6 +24,7 @@ MOVIELENS = "::"
 SAMPLE_LINES = 200
 # How numpy.savetxt writes a number unless told otherwise.
 SAVETXT = re.compile(r"\d\.\d{15,}e\+\d\d")
+_VALUE = re.compile(r"(?i)[-+\[]?\d[-+\d.,e\s\]]*|true|false|yes|no")
 # A zero that starts a longer number. With the zero first, the search is quick.
 _LEADING_ZERO = re.compile(r"0(?<![\w.]0)\d")
 
@@ -89,19 +90,12 @@ def table_format(path: Path, may_have_header: bool = True) -> TableFormat:
         if columns_for("user", header) and columns_for("item", header):
             below = [row for at, row in rows.items() if at > number]
             return TableFormat(number + 1, separator, header, find_columns(path, header), below)
-    # A title has fewer filled cells than the rows below it, and a comment starts with '#'.
-    first_line = min(
-        (
-            number
-            for number, row in rows.items()
-            if sum(map(bool, row)) > 1 and not row[0].startswith("# ") and row[0] != "#"
-        ),
-        default=0,
-    )
+    # A title has one filled cell, and a comment starts with '#'.
+    filled = [at for at, row in rows.items() if sum(map(bool, row)) > 1 and not re.match(r"#(\s|$)", row[0])]
+    first_line = min(filled, default=0)
     body = [row for number, row in rows.items() if number >= first_line]
-    numeric = [all(map(is_number, row[1].split())) for row in body if len(row) > 1]
-    if len(numeric) > 1 and not numeric[0] and all(numeric[1:]) and may_have_header:
-        find_columns(path, body[0])  # It is a header with other names, so this raises the error.
+    if may_have_header and _starts_with_names(body):
+        find_columns(path, body[0])  # The user and the item are not among them, so this raises the error.
     return TableFormat(first_line, separator, [], columns, body)
 
 
@@ -147,6 +141,18 @@ def _read(path: Path, form: TableFormat, dtypes: dict[int, Any]) -> pd.DataFrame
 def _has_leading_zero(path: Path) -> bool:
     with text_file(path) as file:
         return any(map(_LEADING_ZERO.search, iter(lambda: file.read(2**22) + file.readline(), "")))
+
+
+def _starts_with_names(rows: list[list[str]]) -> bool:
+    """Whether the first row is a header: it names a column that we know, or has a word above numbers or flags."""
+    first, *below = rows
+    if any(columns_for(role, first) for role in ("user", "item")):
+        return True
+    for place, cell in enumerate(first):
+        column = [row[place] for row in below if place < len(row) and row[place]]
+        if cell and column and not _VALUE.fullmatch(cell) and all(map(_VALUE.fullmatch, column)):
+            return True
+    return False
 
 
 def _separator(path: Path, lines: list[str]) -> str:

@@ -77,9 +77,9 @@ def held_out_files(train: Path) -> dict[int, Path]:
 
 
 def _joined(paths: Mapping[int, Path], tables: Mapping[int, pd.DataFrame], has_details: bool = True) -> Interactions:
-    found = Interactions.of_splits(
-        paths[TRAIN], {split: (each["user"], each["item"]) for split, each in tables.items()}
-    )
+    """The interactions in the `tables` that were read from the `paths` of the splits."""
+    columns = {split: (table["user"], table["item"]) for split, table in tables.items()}
+    found = Interactions.of_splits(paths[TRAIN], columns)
 
     def read_details() -> pd.DataFrame:
         details = [_details(paths[split], table.index) for split, table in tables.items() if len(table)]
@@ -100,8 +100,13 @@ def _pairs(path: Path, by_user: bool = False, find_split: bool = False) -> pd.Da
     form = table_format(path, may_have_header=find_split)
     if by_user:
         return read_user_lines(path, form)
-    if form.header and form.rows and len(form.rows[0]) > len(form.header) and form.rows[0][-1]:
-        raise ImputationError(f"The rows of {path} have more cells than its header. Name every column.")
+    # Below the first row, a surplus cell may be text with a stray separator, but not where there are only ids.
+    checked = form.rows if len(form.header) == 2 else form.rows[:1]
+    if form.header and any(len(row) > len(form.header) and row[-1] for row in checked):
+        raise ImputationError(
+            f"The rows of {path} have more cells than its header. Name every column or, if each line is a user and "
+            "then their items, make the header `user items`."
+        )
     # Whether a column is a split shows only in the whole of it, since a table may be sorted by its split.
     width = len(form.rows[0]) if form.rows and find_split else 0
     few_valued = [at for at in range(width) if len({row[at] for row in form.rows if at < len(row)}) <= _FEW_VALUES]

@@ -26,7 +26,9 @@ class NameSpaceModel:
             splitting=section(experiment.get("splitting", {})),
             evaluation=section({"relevance_threshold": 0, **experiment["evaluation"]}),
             config_test=False,
-            path_output_rec_performance=folder.parent / "results" / experiment["dataset"] / "performance",
+            path_output_rec_performance=experiment.get(
+                "path_output_rec_performance", f"{folder.parent}/results/{{0}}/performance"
+            ).format(experiment["dataset"]),
         )
 
     def fill_model(self):
