@@ -41,17 +41,18 @@ def draw(summaries: Sequence[Summary], path: Path) -> None:
     figure = Figure(figsize=(3.4 * n_columns + 1.5, 3.3 * len(rows)), dpi=130, constrained_layout=True)
     for panels, (title, tables) in zip(figure.subplots(len(rows), n_columns, sharey="row", squeeze=False), rows):
         shares = ascending_shares(share for table in tables for share in table.shares)
+        # Exposure has no panel for all items, and its groups are to stand below the other metrics' groups.
+        for axes in panels[: -len(tables)]:
+            axes.set_visible(False)
+        panels = panels[-len(tables) :]
         lines: dict[str, Any] = {}
         for axes, table in zip(panels, tables):
             lines.update(_draw_panel(axes, table, shares, styles))
             axes.set_title(_literal(f"{title}\n{table.measure.group} items"), fontsize="medium")
         panels[0].set_ylabel(_literal(f"{tables[0].measure.split} {tables[0].measure.metric}"))
-        for axes in panels[len(tables) :]:
-            axes.set_visible(False)
+        panels[0].tick_params(labelleft=True)
         labels = [_literal(f" {name}") for name in lines]  # matplotlib hides a label that starts with an underscore
-        panels[len(tables) - 1].legend(
-            list(lines.values()), labels, loc="upper left", bbox_to_anchor=(1.02, 1), frameon=False
-        )
+        panels[-1].legend(list(lines.values()), labels, loc="upper left", bbox_to_anchor=(1.02, 1), frameon=False)
     with writing(path.parent):
         figure.savefig(str(path))
 
