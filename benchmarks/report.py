@@ -1,4 +1,4 @@
-"""The CPU time of `mmimpute report` on a large sweep, against a plain pandas script, and of recording one training.
+"""The CPU time of `mmimpute report` on a large sweep, against a plain pandas script.
 
 python benchmarks/report.py
 """
@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 import scipy.stats
 
-from mmimpute_adapters.hosts import Recorder, Scores
 from mmimpute_adapters.results import summarise_results
 from mmimpute_adapters.results.rows import COLUMNS, append_rows
 
@@ -58,17 +57,6 @@ def plain_pandas(folder):
     return test.groupby(["method", "simulate"]).value.agg(["mean", "std", "count"])
 
 
-def record_one(folder, n_users, n_items):
-    """A function that records a training with top-50 lists, as MMRec gives them."""
-    random = np.random.RandomState(0)
-    held_out = [random.randint(n_items, size=random.randint(1, 4)) for _ in range(n_users)]
-    top_k = (random.randint(n_items, size=(n_users, 1)) + np.arange(50)) % n_items
-    recall = np.mean([np.isin(items, listed).mean() for items, listed in zip(held_out, top_k)])
-    scores = Scores({**dict.fromkeys(HOST_METRICS, 0.0), "recall@50": recall}, top_k, held_out)
-    recorder = Recorder(folder / "one.txt", logging.getLogger(), dict.fromkeys(COLUMNS), set(range(0, n_items, 2)))
-    return lambda: recorder.record("FREEDOM", {}, "recall@20", scores, scores)
-
-
 def timed(label, work):
     seconds = []
     for _ in range(3):
@@ -80,10 +68,9 @@ def timed(label, work):
 
 
 def main():
+    logging.disable(logging.WARNING)  # the notes on these random scores
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        timed("recording one training, 4,905 users", record_one(folder, 4_905, 2_420))
-        timed("recording one training, 22,363 users", record_one(folder, 22_363, 12_101))
         write_sweep(folder)
         print(f"{sum(len(path.read_bytes().splitlines()) - 1 for path in folder.glob('*.csv')):,} rows")
         ours = timed("mmimpute report", lambda: summarise_results(folder))
