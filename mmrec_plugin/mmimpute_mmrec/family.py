@@ -47,7 +47,8 @@ def examine(checkout: Path) -> Diagnosis | None:
         notes.append("While missing_modal is on, the items in its mask file are imputed. `drop` is refused.")
     if not _mentions(root, "*/topk_evaluator.py", "get_eval_items"):
         notes.append("Its evaluator is not MMRec's, so the results may lack the imputed and observed groups.")
-    return Diagnosis("MMRec or a fork of it", problems, notes)
+    where = "" if root in (checkout, checkout / "src") else f", in its folder {root.name}"
+    return Diagnosis(f"MMRec or a fork of it{where}", problems, notes)
 
 
 def _mentions(root: Path, pattern: str, word: str) -> bool:

@@ -22,7 +22,8 @@ _IMPORTS = "import mmimpute_adapters.hosts.run, {plugins}"
 def main(args: Namespace) -> int:
     active, advice = _check_environment()
     hosts = _examine(args.checkout) if args.checkout else []
-    fits = not any(host.problems for host in hosts)
+    # One checkout can hold two hosts, as the paper's does.
+    fits = not hosts or any(not host.problems for host in hosts)
     if args.json:
         found = {"hosts": [host._asdict() for host in hosts], "fits": fits} if args.checkout else {}
         print(json.dumps({"active": active, "python": sys.executable, "advice": advice, **found}, indent=1))
