@@ -20,15 +20,15 @@ from .interactions import TEST, TRAIN, VALID, Interactions
 from .matrices import read_parquet
 from .npy import reading_arrays
 from .reading import suffix_of
-from .table_format import SAVETXT, read_columns, table_format
+from .table_format import SAVETXT, is_number, read_columns, table_format
 from .user_lines import has_user_lines, read_user_lines
 
 # What may stand for 'train' in the name of a held-out split's file.
 _HELD_OUT_WORDS = {VALID: ("val", "valid", "validation", "dev"), TEST: ("test", "testing")}
 # A column with more distinct values than this in its first rows is no split.
 _FEW_VALUES = 20
-# As in 1,400 and 1.23E+12, and the words for a value that is not there.
-_DAMAGED_NUMBER = re.compile(r"(?i)\d{1,3}([,.'\s]\d{3})+|\d\.\d+e\+\d+|#?n/?a|nan|null|none|-?inf(inity)?")
+# As in 1,400 and 1.23E+12, digits of other scripts, and the words for a value that is not there.
+_DAMAGED_NUMBER = re.compile(r"(?i)\d{1,3}([,.'\s]\d{3})+|\d(\.\d+)?e\+\d+|\d+|#?n/?a|nan|null|none|-?inf(inity)?")
 
 
 def read_interactions(path: Path) -> Interactions:
@@ -162,11 +162,14 @@ def _with_whole_numbers(path: Path, role: str, column: pd.Series) -> pd.Series:
     texts = list(map(str, column.cat.categories.tolist())) if column.dtype.name == "category" else []
     if texts and all(map(SAVETXT.fullmatch, texts)):
         return column.astype(object).astype(float)
-    damaged = list(filter(_DAMAGED_NUMBER.fullmatch, texts))
-    if damaged and any(map(str.isdigit, texts)):
+    # Among names, 'NA' is a name too.
+    if not all(is_number(text) or _DAMAGED_NUMBER.fullmatch(text) for text in filter(None, texts)):
+        return column
+    damaged = [text for text in texts if text and not is_number(text)]
+    if damaged:
         raise ImputationError(
-            f"{path} has numbers in its {role} column, but also {reprlib.repr(damaged)}. Write each in plain "
-            "digits, and remove the rows that have none."
+            f"{path} has {reprlib.repr(damaged)} in its {role} column, where whole numbers belong. "
+            "Write each in plain digits, and remove the rows that have none."
         )
     return column
 
