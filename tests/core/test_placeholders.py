@@ -9,7 +9,7 @@ import yaml
 
 from disguises import DISGUISES, filled, mean_filled, repeating_by_nature, unit
 from mmimpute.toolkit import Catalogue, find_gaps, make_catalogue, parse_one
-from support import real
+from support import ROOT, real
 
 ITEMS = 1200
 TRAIN, FEATURES = make_catalogue(4000, ITEMS, 12)
@@ -152,3 +152,9 @@ def test_simulate_hides_the_same_items_whether_or_not_the_gaps_are_disguised():
 def test_the_search_never_builds_the_graph(monkeypatch):
     monkeypatch.delattr("mmimpute.graph.Graph.top_products")
     assert_found(gaps_of({"x": filled(IMAGE, some(100), vector(1))}), "x", some(100))
+
+
+def test_the_lines_in_the_guide_parse():
+    lines = re.findall("^imputation: .*", (ROOT / "docs" / "missing-rows.md").read_text("utf-8"), re.MULTILINE)
+    listing, without = (parse_one(yaml.safe_load(line)["imputation"]) for line in lines)
+    assert dict(listing.missing)["image"] == (3, 14) and "placeholder" not in without.detect
