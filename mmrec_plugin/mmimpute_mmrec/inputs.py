@@ -90,6 +90,10 @@ class Inputs:
         """The overlay is gone by the time an error is read, so the error names the folder that it stood for."""
         try:
             yield
+        except SystemExit as error:
+            if isinstance(error.code, str):
+                error.code = self._in_users_terms(error.code)
+            raise
         except Exception as error:
             if str(self._overlay.parent) not in str(error) or isinstance(error, ImputationError):
                 raise

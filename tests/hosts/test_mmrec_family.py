@@ -137,6 +137,16 @@ def test_multimodal_recommendation_library(tmp_path, office, model):
     assert_equals_by_hand(host, model, office, office.imputed(), data_path="../data/", enable_visualization=False)
 
 
+def test_the_library_gets_a_filled_torch_file(tmp_path):
+    host, data = MMRec(tmp_path, "MMIMPUTE_MMREC_MRL"), small(("image", "text", "audio"))
+    data.save_mmrec(host.data)
+    code = "import numpy, torch; torch.save(torch.tensor(numpy.load('audio_feat.npy')), 'audio_feat.pt')"
+    host.execute(["-c", code], host.data)
+    (host.data / "audio_feat.npy").unlink()
+    seen = host.spy("VBPR", imputation="heat", data_path="../data/", enable_visualization=False)
+    np.testing.assert_allclose(seen["audio"], data.imputed().features["audio"], atol=1e-5)
+
+
 def test_gume(tmp_path, office):
     host = MMRec(tmp_path, "MMIMPUTE_MMREC_GUME")
     host.start = tmp_path

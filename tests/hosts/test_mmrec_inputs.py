@@ -114,11 +114,12 @@ def test_an_absent_input_is_named_in_the_users_folder(mmrec):
     assert str(mmrec.data / "user_graph_dict.npy") in mmrec.log.splitlines()[-1]
 
 
-def test_other_errors_name_the_users_folder_too(mmrec):
-    code = """
+@pytest.mark.parametrize("error", ["ValueError", "SystemExit"])
+def test_other_errors_name_the_users_folder_too(mmrec, error):
+    code = f"""
     class Late(FREEDOM):
         def pre_epoch_processing(self):
-            raise ValueError(f"bad file {self.path}")
+            raise {error}("bad file " + self.path)
 
         def __init__(self, config, loader):
             super().__init__(config, loader)
@@ -126,7 +127,7 @@ def test_other_errors_name_the_users_folder_too(mmrec):
     """
     mmrec.add_model("Late", code)
     mmrec.train("Late", imputation="heat", ok=None)
-    assert f"ValueError: bad file {mmrec.data / 'a.txt'}" in mmrec.log
+    assert f"bad file {mmrec.data / 'a.txt'}" in mmrec.log
 
 
 @pytest.mark.parametrize(
