@@ -20,7 +20,7 @@ class Use(enum.Enum):
 
 
 # The functions through which all others use a file or a folder. Before Python 3.11, `Path` bypasses `os`.
-_FUNCTIONS = {
+_FUNCTIONS: dict[Use, list[tuple[object, str]]] = {
     Use.ASK: [(os, "stat"), (os, "lstat"), (os, "access"), (Path, "stat")],
     Use.OPEN: [(builtins, "open"), (io, "open"), (os, "open")],
     Use.LIST: [(os, "listdir"), (os, "scandir"), (Path, "iterdir"), (Path, "glob"), (Path, "rglob")],
