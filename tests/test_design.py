@@ -52,6 +52,19 @@ def test_imports_point_towards_the_core(package):
     assert not imported & FORBIDDEN[package]
 
 
+@pytest.mark.parametrize("package", ["mmimpute_adapters", "mmimpute_elliot", "mmimpute_mmrec"])
+def test_only_public_names_cross_from_one_package_to_another(package):
+    crossing = {
+        (source, name)
+        for module in SOURCES
+        if top(module) == package
+        for source, name in imports(module)
+        if top(source) in set(PACKAGES) - {package}
+    }
+    private = {pair for pair in crossing if pair[1] not in getattr(importlib.import_module(pair[0]), "__all__", ())}
+    assert crossing and not private
+
+
 def test_there_is_no_import_cycle():
     def needed(module):
         named = (f"{source}.{name}" if f"{source}.{name}" in SOURCES else source for source, name in imports(module))

@@ -17,6 +17,7 @@ from .methods import METHODS
 from .methods.lookup import entry_points, import_named
 from .names import match_modality, modality_key
 from .parallel import progress, run_blocks, workers
+from .randomness import remember_random_state
 from .scores import homophilies
 from .synthetic import make_catalogue
 
@@ -57,6 +58,7 @@ __all__ = [
     "progress",
     "rank",
     "refuse_unnamed_split",
+    "remember_random_state",
     "row_blocks",
     "run_blocks",
     "slices",

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Callable, Iterator, Sequence
 
 from mmimpute import ImputationError, Settings
-from mmimpute.toolkit import Action, parse
+from mmimpute.toolkit import Action, parse, remember_random_state
 from mmimpute_adapters.hosts import KEY, Run, moved, wrapped
 from mmimpute_adapters.results import slug
 
@@ -19,7 +19,6 @@ from .dropping import refuse_inputs, reload_loader
 from .evaluations import Evaluations
 from .overlay import Overlay
 from .paths import Paths
-from .randomness import remember_random_state
 from .source import Source
 
 # Where MMRec and its forks save recommendations and weights.
@@ -71,10 +70,7 @@ class Grid:
         is_new = overlay is None or overlay.source is not source or overlay.settings != settings
         if overlay is None or is_new:
             self._remove_overlay()
-            # A user's method may draw from the global generators.
-            restore_random_state = remember_random_state(config["device"])
             overlay = self._overlay = Overlay(source, settings, self._run(config), config)
-            restore_random_state()
         change(config, overlay.config_values)
         if is_new and (settings.action is Action.DROP or self._splits):
             self._splits = type(loader.dataset)(config).split()
@@ -90,7 +86,8 @@ class Grid:
             return construct()
         # A script of the user's own may not have called `pretrain_setup`.
         overlay = self.start_point(config, loader)
-        restore_random_state, attributes = remember_random_state(config["device"]), dict(vars(model))
+        restore_random_state = remember_random_state(uses_gpu=str(config["device"]).startswith("cuda"))
+        attributes = dict(vars(model))
 
         def attempt() -> None:
             restore_random_state()

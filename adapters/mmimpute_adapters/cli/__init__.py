@@ -30,12 +30,12 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _with_core(command: Callable[[Namespace], int], args: Namespace) -> int:
     from mmimpute import ImputationError
 
-    from .common import LOG, workers
+    from .common import LOG, workers_of
 
     handler = logging.StreamHandler()
     LOG.addHandler(handler)
     try:
-        with workers(args):
+        with workers_of(args):
             return command(args)
     except ImputationError as error:
         print(f"mmimpute: {error}", file=sys.stderr)

@@ -13,8 +13,8 @@ from typing import Any, Iterator, Mapping
 
 import yaml
 
-from mmimpute import ImputationError, toolkit
-from mmimpute.toolkit import Catalogue, match_modality, modality_key, parse_gap_keys, with_keys
+from mmimpute import ImputationError
+from mmimpute.toolkit import Catalogue, match_modality, modality_key, parse_gap_keys, with_keys, workers
 
 from ..files import FeatureFiles, list_reader
 from ..files.reading import optional
@@ -82,12 +82,12 @@ def show(args: Namespace, data: Any, text: str) -> int:
 
 
 @contextmanager
-def workers(args: Namespace) -> Iterator[None]:
+def workers_of(args: Namespace) -> Iterator[None]:
     jobs, address = getattr(args, "jobs", None), getattr(args, "scheduler", None)
     if jobs is not None and jobs < 1:
         raise ImputationError(f"--jobs must be 1 or more, not {jobs}.")
     if address is None:
-        with toolkit.workers(jobs):
+        with workers(jobs):
             yield
         return
     distributed = optional("distributed", "--scheduler")
@@ -95,7 +95,7 @@ def workers(args: Namespace) -> Iterator[None]:
         client = distributed.Client(address, timeout=10)
     except (OSError, ValueError) as error:
         raise ImputationError(f"No Dask scheduler answers at {address} ({error}). Check the address.") from error
-    with client, toolkit.workers(jobs, dask=True):
+    with client, workers(jobs, dask=True):
         yield
 
 

@@ -6,9 +6,7 @@ It returns an array of shape (missing items, width). To save memory, it may inst
 from __future__ import annotations
 
 import inspect
-import random
-import sys
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, Callable, Collection, Iterator, Mapping, Sequence, Tuple
 
@@ -16,6 +14,7 @@ import numpy as np
 
 from ..errors import ImputationError
 from ..parameters import Parameter
+from ..randomness import remember_random_state
 from .task import Task
 
 # Pairs of a slice of columns and the missing rows' values in those columns. Each column comes once.
@@ -79,7 +78,9 @@ class Method:
         """Run the method, and check all that it gives. Each block has the `leading` axes before its rows."""
         width, n_missing = task.modality.width, int(task.missing.sum())
         times_filled = np.zeros(width, int)
-        with _random_state_restored() if self.uses_seed else nullcontext():
+        with ExitStack() as at_the_end:
+            if self.uses_seed:
+                at_the_end.callback(remember_random_state())
             answer = self.function(task, **parameters)
             for block in answer if isinstance(answer, Iterator) else [(slice(None), answer)]:
                 if not (isinstance(block, tuple) and len(block) == 2 and isinstance(block[0], slice)):
@@ -148,20 +149,3 @@ def _own_parameters(function: Callable[..., Any], name: str) -> dict[str, Parame
     later = list(signature.parameters.values())[1:]
     named = [each for each in later if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)]
     return {each.name: Parameter.like(each.default) for each in named}
-
-
-@contextmanager
-def _random_state_restored() -> Iterator[None]:
-    """Hosts seed before they impute, so a method's draws from a global generator would change the training."""
-    torch = sys.modules.get("torch")
-    python_state, numpy_state = random.getstate(), np.random.get_state()
-    torch_state = torch and torch.get_rng_state()
-    gpu_states = torch.cuda.get_rng_state_all() if torch and torch.cuda.is_initialized() else []
-    try:
-        yield
-    finally:
-        random.setstate(python_state)
-        np.random.set_state(numpy_state)
-        if torch:
-            torch.set_rng_state(torch_state)
-            torch.cuda.set_rng_state_all(gpu_states)
