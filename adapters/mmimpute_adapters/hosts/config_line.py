@@ -34,19 +34,26 @@ def read_sweep(
     source : Path, optional
         The folder of the host's code. A key that this code reads is the host's own, however like ours it looks.
     """
-    for owner, path, key in _keys(whole):
-        is_line = owner is section and key.lower() == KEY
-        if is_line or not _is_slip(key, owner[key], source):
-            continue
-        if key.lower() != KEY:
-            stop(f"the config has the key '{key}'. Did you mean '{KEY}'? It goes {place}.")
-        stop(f"'{path}{key}' would not be read there. Move the line: it goes {place}.")
+    for slip in slips(section, whole, place, source):
+        stop(slip)
     if not isinstance(section, Mapping):
         return []
     values = [value for key, value in section.items() if isinstance(key, str) and key.lower() == KEY]
     if len(values) > 1:
         stop(f"the config has '{KEY}' twice, in different letter case. Remove one.")
     return _parse(values[0], folders) if values else []
+
+
+def slips(section: object, whole: object, place: str, source: Path | None = None) -> Iterator[str]:
+    """A message for each key that is our line, but misspelt or misplaced. The parameters are those of `read_sweep`."""
+    for owner, path, key in _keys(whole):
+        is_line = owner is section and key.lower() == KEY
+        if is_line or not _is_slip(key, owner[key], source):
+            continue
+        if key.lower() == KEY:
+            yield f"'{path}{key}' would not be read there. Move the line: it goes {place}."
+        else:
+            yield f"the config has the key '{key}'. Did you mean '{KEY}'? It goes {place}."
 
 
 def _parse(value: object, folders: Sequence[object] = ()) -> list[Settings]:
@@ -88,4 +95,19 @@ def _looks_like_line(key: str, value: object) -> bool:
     if likeness >= 0.9:
         return True
     starts_alike = key.lstrip("m_").startswith(("imp", "inp"))
-    return likeness >= (0.6 if starts_alike else 0.8) and bool(_parse(value))
+    return likeness >= (0.6 if starts_alike else 0.8) and _names_a_method(value)
+
+
+def _names_a_method(value: object) -> bool:
+    # Parsing 'mine.py:shrunk' or 'package:name' would run that code, which must not happen just to judge a key.
+    with_colon = [text for text in _texts(value) if ":" in text]
+    return any(".py:" in text for text in with_colon) if with_colon else bool(_parse(value))
+
+
+def _texts(value: object, depth: int = 3) -> Iterator[str]:
+    """The texts in a value, as deep as a method's name can stand."""
+    if isinstance(value, str):
+        yield value
+    elif depth and isinstance(value, (dict, list)):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _texts(part, depth - 1)

@@ -14,7 +14,7 @@ from mmimpute import ImputationError
 
 from ..files import names_in_copy, read_split_tables, side_files, write_items
 from ..files.interactions import TEST, TRAIN, VALID
-from ..hosts import KEY
+from ..hosts.config_line import KEY, slips
 from .contract import Converted, Dataset, Layout
 from .elliot_config import LOADERS, entries_of, feature_folders, feature_keys, one_path, read_experiment, with_dataset
 from .slots import assign_slots, describe_slots
@@ -95,6 +95,8 @@ def _config_at(path: Path) -> Path | None:
 
 def _take_line(experiment: dict[str, Any], config: Path) -> Any:
     """Remove the `imputation` line from `experiment`, and return its value."""
+    for slip in slips(experiment, {"experiment": experiment}, "directly under 'experiment:'"):
+        raise ImputationError(f"In {config}, {slip}")
     keys = [key for key in experiment if str(key).lower() == KEY]
     if len(keys) > 1:
         raise ImputationError(f"{config} has '{KEY}' twice, in different letter case. Remove one.")
