@@ -10,6 +10,7 @@ import os
 import sys
 import time
 
+from mmimpute_adapters import hosts
 from mmimpute_adapters.hosts import patching
 
 sys.path.insert(0, os.getcwd())
@@ -51,14 +52,16 @@ def single(coordinator):
     return {"loss": 0, "name": model.name, "params": model.get_params(), **results}
 
 
-patching.wrapped = lambda original, wrapper: clocked(wrapped(clocked(original, False), wrapper), True)
+hosts.wrapped = patching.wrapped = lambda original, wrapper: clocked(wrapped(clocked(original, False), wrapper), True)
 if sys.argv[1] == "mmrec":
     importlib.import_module("common.trainer").Trainer.fit = fit
     importlib.import_module("utils.quick_start").quick_start("VBPR", "shop", {})
 else:
     importlib.import_module("elliot.hyperoptimization").ModelCoordinator.single = single
     start = importlib.import_module("elliot.run").run_experiment
-    # Elliot's overlays are removed from a generator, outside any hook.
+    # Each setting's folds are copied, and the overlays removed, from a generator that is outside any hook.
+    splits = clocked(importlib.import_module, True)("mmimpute_elliot.splits").Splits
+    splits.prepare = clocked(splits.prepare, True)
     scratch = clocked(importlib.import_module, True)("mmimpute_adapters.files.scratch")
     scratch.remove = clocked(scratch.remove, True)
     start(sys.argv[2])

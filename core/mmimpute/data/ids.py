@@ -20,14 +20,20 @@ def id_key(item: Any) -> ItemId:
     """One value for all the spellings of an id."""
     if isinstance(item, int):
         return item
-    text = _text(item)
+    text = item.strip() if type(item) is str else _text(item)
+    if text[:1].isalpha():  # Most names end here, which matters with a million of them.
+        return text
     whole = _WHOLE.fullmatch(text)
     return int(whole[1]) if whole else text
 
 
 def ascending(items: Iterable[ItemId]) -> list[ItemId]:
     """Numbers by value, then names: the order in which ties are broken."""
-    return sorted(items, key=lambda item: (isinstance(id_key(item), str), id_key(item)))
+    numbers: list[ItemId] = []
+    names: list[ItemId] = []
+    for item in items:
+        (names if isinstance(id_key(item), str) else numbers).append(item)
+    return sorted(numbers, key=id_key) + sorted(names, key=id_key)
 
 
 def positions(items: Iterable[Any], ids: Sequence[ItemId]) -> np.ndarray:
@@ -65,10 +71,11 @@ def first_spellings(column: Column) -> tuple[np.ndarray, list[Any]]:
 
 def distinct(column: Column) -> tuple[np.ndarray, list[ItemId]]:
     """Each value's place among the distinct ids, and those ids: numbers if all are, otherwise as written."""
+    if getattr(column, "dtype", None) in (np.int32, np.int64):
+        return factorize(column)
     codes, values = first_spellings(column)
-    keys = [id_key(value) for value in values]
-    numbered = all(isinstance(key, int) for key in keys)
-    return codes, keys if numbered else [_text(value) for value in values]
+    numbered = all(isinstance(id_key(value), int) for value in values)
+    return codes, [id_key(value) if numbered else _text(value) for value in values]
 
 
 def _text(item: Any) -> str:
