@@ -9,6 +9,7 @@ from .data.columns import columns_for, find_columns, refuse_unnamed_split, split
 from .data.ids import ItemId, ascending, distinct, id_key, positions
 from .data.matching import gather_rows, leftover_notes, match_rows
 from .data.modality import Copier, float_dtype
+from .data.python.interactions import check_users_by_items
 from .evaluation import QUICK_METHODS, rank
 from .filling import fill
 from .gaps import Gaps, find_gaps
@@ -32,6 +33,7 @@ __all__ = [
     "Settings",
     "ascending",
     "check_features",
+    "check_users_by_items",
     "columns_for",
     "distinct",
     "entry_points",

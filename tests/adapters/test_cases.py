@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import scipy.sparse as sp
 import yaml
 
-from support import ROOT, snapshot
+from support import ROOT, small, snapshot
 
 EVERY_TENTH = list(range(3, 60, 10))
 
@@ -124,3 +125,26 @@ def test_anchors(cli, case, name):
 def test_a_list_where_a_path_belongs(cli, case):
     case("elliot-configs")
     assert "visual_features must be one path, but it is a list" in cli.error("impute", "list-as-path.yml", "--out", "o")
+
+
+@pytest.mark.parametrize(
+    "line, message",
+    [
+        ("  imputaton: fusion", "Did you mean 'imputation'"),
+        ("  impute: mine.py:shrunk", "Did you mean 'imputation'"),
+        ("      imputation: fusion", "'experiment.models.VBPR.imputation' would not be read"),
+    ],
+)
+def test_a_slip_in_a_configs_line_is_not_taken_for_no_line(cli, case, line, message):
+    case("elliot-configs")
+    Path("mine.py").write_text("open('ran', 'w')")
+    Path("slip.yml").write_text(Path("own-line.yml").read_text().rpartition("  imputation")[0] + line)
+    assert message in cli.error("impute", "slip.yml", "--out", "out")
+    assert not os.path.exists("ran")
+
+
+def test_a_transposed_matrix_of_interactions_is_refused(cli, tmp_path):
+    sp.save_npz(tmp_path / "pairs.npz", small().train[:50].T)
+    np.save(tmp_path / "text.npy", small().features["text"])
+    given = "--interactions", tmp_path / "pairs.npz", "--features", f"text={tmp_path / 'text.npy'}"
+    assert "Transpose it" in cli.error("inspect", *given)

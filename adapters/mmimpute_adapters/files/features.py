@@ -10,7 +10,17 @@ from typing import Mapping, Sequence
 import numpy as np
 
 from mmimpute import ImputationError, Result
-from mmimpute.toolkit import Catalogue, ItemId, ascending, gather_rows, id_key, leftover_notes, match_rows, positions
+from mmimpute.toolkit import (
+    Catalogue,
+    ItemId,
+    ascending,
+    check_users_by_items,
+    gather_rows,
+    id_key,
+    leftover_notes,
+    match_rows,
+    positions,
+)
 
 from .id_lists import read_row_ids, write_ids
 from .interactions import Interactions
@@ -112,6 +122,8 @@ def _open(path: Path, id_list: Path | None, interactions: Interactions) -> Matri
     if isinstance(source, Matrix) and source.ids is not None:
         label = f"{path} (with {id_list})" if id_list else path
         match_rows(label, source.ids, len(source.values), interactions.item_ids)
+    elif isinstance(source, Matrix) and source.values.ndim and interactions.matrix is not None:
+        check_users_by_items(interactions.matrix, str(path), len(source.values))
     return source
 
 

@@ -39,6 +39,8 @@ class Interactions:
     read_details : callable
         Reads the source's further columns, such as `rating` and `timestamp`, as a DataFrame with a row for each
         interaction. Only `convert` needs them.
+    matrix : sparse matrix, optional
+        The matrix that they were read from, whose shape can show that it is not users x items.
     """
 
     source: str
@@ -52,6 +54,7 @@ class Interactions:
     files: Sequence[Path] = ()
     notes: Sequence[str] = ()
     read_details: Callable[[], pd.DataFrame] = pd.DataFrame
+    matrix: sp.spmatrix | None = None
 
     @classmethod
     def of(cls, source: object, users: Any, items: Any, split: Any = TRAIN) -> Interactions:

@@ -52,7 +52,8 @@ def read_interactions(path: Path) -> Interactions:
         names = " and ".join(each.name for each in held_out.values())
         notes.append(f"The held-out interactions are read from {names}, beside {path.name}.")
     tables = {TRAIN: table, **{split: _pairs(each, by_user) for split, each in held_out.items()}}
-    return replace(_joined({TRAIN: path, **held_out}, tables, has_details=not by_user), notes=notes)
+    found = _joined({TRAIN: path, **held_out}, tables, has_details=not by_user)
+    return replace(found, notes=notes, matrix=_load_sparse(path) if suffix_of(path) == ".npz" else None)
 
 
 def read_split_tables(paths: Mapping[int, Path]) -> Interactions:
@@ -174,14 +175,18 @@ def _with_whole_numbers(path: Path, role: str, column: pd.Series) -> pd.Series:
     return column
 
 
-def _sparse(path: Path) -> pd.DataFrame:
+def _load_sparse(path: Path) -> sp.coo_matrix:
     with reading_arrays(path):
         try:
-            matrix = sp.load_npz(path).tocoo()
+            return sp.load_npz(path).tocoo()
         except (KeyError, TypeError, ValueError) as error:
             raise ImputationError(
                 f"{path} is not a SciPy sparse matrix. Save the users x items matrix with scipy.sparse.save_npz."
             ) from error
+
+
+def _sparse(path: Path) -> pd.DataFrame:
+    matrix = _load_sparse(path)
     # A stored zero is what removing a held-out pair leaves behind.
     return pd.DataFrame({"user": matrix.row, "item": matrix.col, "rating": matrix.data})[matrix.data != 0]
 
