@@ -83,5 +83,6 @@ def test_a_worker_without_mmimpute_stops_the_run(tmp_path):
     with ray_cluster(PYTHONPATH=str(tmp_path), MMIMPUTE_DISABLE="1") as cluster:
         host = WarpRec(tmp_path, cluster)
         host.use(small())
-        assert not host.train("train", imputation="heat", ok=False)
+        # The worker's own traceback is in the log too.
+        assert not host.train("train", imputation="heat", ok=None)
     assert "Install it on every node" in host.log

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Callable, Mapping, Sequence
@@ -17,6 +18,8 @@ from ..hosts import KEY, Run, require, stop, wrap
 from ..results import digest, slug
 from .filling import Filler, training_seeds
 from .log import LOGGER
+
+_NO_MMIMPUTE = "the Ray worker that prepares the data has no mmimpute. Install it on every node of the cluster."
 
 
 @dataclass
@@ -112,11 +115,12 @@ def _fill_in_worker(original: Callable[[Any], Any], context: Any) -> Any:
     try:
         return original(replace(context, callback=_filler(context.callback, context.config)))
     except ray.exceptions.RayError as error:
-        if isinstance(getattr(error, "cause", None), ImputationError):
-            stop(error.cause)
-        if "No module named 'mmimpute" in str(error):
-            stop("the Ray worker that prepares the data has no mmimpute. Install it on every node of the cluster.")
-        raise
+        cause = getattr(error, "cause", None)
+        if not isinstance(cause, ImputationError) and "No module named 'mmimpute" not in str(error):
+            raise
+        # Otherwise Ray repeats the error for each data set that was never fetched, and buries our message.
+        os.environ["RAY_IGNORE_UNHANDLED_ERRORS"] = "1"
+        stop(cause if isinstance(cause, ImputationError) else _NO_MMIMPUTE)
 
 
 def _filler(callback: Any, config: Any) -> Filler:
@@ -130,12 +134,13 @@ def _filler(callback: Any, config: Any) -> Filler:
 
 def _check_checkpoint(original: Callable[..., Any], *, dataset: Any, **more: Any) -> Any:
     """`_load_or_build_model` loads a checkpoint, which brings back the features that it was trained on."""
-    model = original(dataset=dataset, **more)
     if not _turns or _turns[-1].settings.action is Action.NONE:
-        return model
+        return original(dataset=dataset, **more)
+    # The model shares the data set's tensors, and the checkpoint is loaded into them.
+    filled = {name: dataset.multimodal.get(name).clone() for name in dataset.multimodal.names()}
+    model = original(dataset=dataset, **more)
     for name in getattr(model, "modality_names", ()):
-        held, filled = model.modality(name).cpu(), dataset.multimodal.get(name)
-        if not torch.allclose(held, filled, atol=1e-4 * float(filled.abs().max())):
+        if not torch.allclose(model.modality(name).cpu(), filled[name], atol=1e-4 * float(filled[name].abs().max())):
             raise ImputationError(
                 f"The checkpoint of {model.name} holds other '{name}' features than {_turns[-1].settings} gives, and "
                 "would be evaluated with its own. Use the imputation line that it was trained with."
