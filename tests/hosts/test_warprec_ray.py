@@ -56,7 +56,8 @@ def test_train_gives_the_scores_of_imputing_by_hand_on_office(shared, host):
 
 
 def test_swarm_fills_and_records_each_fold(host):
-    keys = {"reader": UNSPLIT, "splitter": FOLDS}
+    # WarpRec cannot average over folds while a hyper-parameter is null, as `modalities` is by default.
+    keys = {"reader": UNSPLIT, "splitter": FOLDS, "models": host.model(modalities=[["image", "text"]])}
     seen = host.spy("swarm", imputation={"method": "heat", "save": "kept"}, **keys)
     for dataset in ("main", "fold0", "fold1"):
         assert_filled_from_its_own_training_set(seen[dataset], small())
