@@ -38,6 +38,12 @@ def test_the_figures_of_a_table(path):
     assert half.p_holm["fusion"] == pytest.approx(4 * half.p["fusion"])
 
 
+def test_each_group_gets_those_of_the_metrics_that_it_has(path):
+    found = summarise_results(four_methods(path), metric=["recall@20", "exposure@20"], group=["all", "imputed"])
+    expected = {("all", "recall@20"), ("imputed", "recall@20"), ("imputed", "exposure@20")}
+    assert set(zip(found.group, found.metric)) == expected
+
+
 def test_holm():
     assert holm([0.04, 0.01, 0.03, 0.005, 0.6]) == pytest.approx([0.09, 0.04, 0.09, 0.025, 0.6])
     assert holm([0.9, 0.8]) == [1, 1]

@@ -86,19 +86,26 @@ def add_tables(
     recorded = summaries[0].experiment.trainings[0].places
     for group in groups:
         _check_word("The groups are", group, GROUPS)
+    # Only the two groups have an exposure, so a metric need not exist in each of the groups, but in one of them.
+    metrics = [metric.lower() for metric in metrics]
+    in_any_group = [each.metric for each in recorded if each.split == split and each.group in groups]
+    for metric in metrics:
+        _check_word(f"The {split} metrics of {' or '.join(groups)} items in these runs are", metric, in_any_group)
+
+    for group in groups:
         known = [each.metric for each in recorded if (each.split, each.group) == (split, group)]
-        for metric in [metric.lower() for metric in metrics] or known[:1] or [""]:
-            _check_word(f"The {split} metrics of {group} items in these runs are", metric, known)
+        if not known:
+            raise ImputationError(f"These runs have no {split} metrics of {group} items.")
         for summary in summaries:
             default = summary.choices.valid.metric
             if default not in known:
                 default = _usual_metric(each for each in recorded if each.metric in known)
-            for metric in metrics or [default]:
-                table = make_table(summary.choices, Measure(split, group, metric.lower()), baseline or "mean")
+            for metric in [metric for metric in metrics or [default] if metric in known]:
+                table = make_table(summary.choices, Measure(split, group, metric), baseline or "mean")
                 if table.cells:
                     summary.tables.append(table)
                 else:
-                    summary.choices.notes.append(f"These runs have no {split} {metric.lower()} of {group} items.")
+                    summary.choices.notes.append(f"These runs have no {split} {metric} of {group} items.")
 
 
 def summarise_results(
@@ -178,5 +185,4 @@ def _usual_metric(measures: Iterable[Measure]) -> str:
 
 def _check_word(introduction: str, word: str, known: Sequence[str]) -> None:
     if word not in known:
-        asked = f", not '{word}'" if word else ""
-        raise ImputationError(f"{introduction} {', '.join(list(dict.fromkeys(known))[:60]) or 'none'}{asked}.")
+        raise ImputationError(f"{introduction} {', '.join(list(dict.fromkeys(known))[:60]) or 'none'}, not '{word}'.")
