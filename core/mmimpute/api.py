@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any, Callable, Mapping, Sequence, Union
 
@@ -14,6 +15,7 @@ from .errors import ImputationError
 from .evaluation import QUICK_METHODS, Score, rank
 from .filling import Result, fill
 from .gaps import Gaps, find_gaps
+from .parallel import workers
 from .scores import homophilies
 
 # A method's name, a user's function, a mapping as in the config line, or settings that `evaluate` returned.
@@ -73,7 +75,7 @@ def impute(
     if settings.warning:
         warnings.warn(settings.warning, stacklevel=2)
     inputs = Inputs(train, features)
-    result = fill(inputs.catalogue, settings, _find_gaps_aloud(inputs, settings), inputs.copy)
+    result = _fill(inputs, settings)
     return replace(result, features=inputs.as_given(result.features, result.kept))
 
 
@@ -135,6 +137,18 @@ def homophily(
     inputs = Inputs(train, features)
     gaps = _find_gaps_aloud(inputs, sweep[0])
     return homophilies(inputs.catalogue, gaps, [each.parameters["top_n"] for each in sweep])
+
+
+def _fill(inputs: Inputs, settings: Settings) -> Result:
+    """Find the gaps and fill a copy of the features."""
+    catalogue = inputs.catalogue
+    if not settings.fills:
+        return fill(catalogue, settings, _find_gaps_aloud(inputs, settings), inputs.copy)
+    # Copying takes about as long as finding the gaps, so each gets one thread and they run side by side.
+    with ThreadPoolExecutor(1) as background, workers(1):
+        copies = {name: background.submit(inputs.copy, name, values) for name, values in catalogue.features.items()}
+        gaps = _find_gaps_aloud(inputs, settings)
+    return fill(catalogue, settings, gaps, copy=lambda name, _: copies[name].result())
 
 
 def _find_gaps_aloud(inputs: Inputs, settings: Settings) -> Gaps:

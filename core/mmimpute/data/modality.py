@@ -81,13 +81,7 @@ class Modality:
 
 def copy_in_memory(name: str, features: np.ndarray) -> np.ndarray:
     """The usual `Copier`."""
-    copied = np.empty(features.shape, float_dtype(features))
-
-    def copy_rows(rows: slice) -> None:
-        copied[rows] = features[rows]
-
-    list(run_blocks(copy_rows, row_blocks(len(features), features[:1].size or 1), f"copying {name}"))
-    return copied
+    return np.array(features, float_dtype(features), order="C")
 
 
 def float_dtype(values: np.ndarray) -> np.dtype:

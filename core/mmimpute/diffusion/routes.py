@@ -22,6 +22,8 @@ from .series import TOLERANCE, SeriesRounds
 SPARSE_COST = 10
 # The most entries of K that are held densely.
 DENSE_CELLS = 2**26
+# A block of columns with fewer values than this would spend its time in Python.
+SMALLEST_BLOCK_CELLS = 2**19
 
 # Takes a block of columns and what was subtracted from them. It returns shape (hops, missing items, columns).
 Route = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -46,12 +48,16 @@ def propagate(
     values : float32 array of shape (hops, missing items, columns)
     """
     missing, n_items = np.flatnonzero(modality.missing), len(modality.missing)
+    cuts = blocks.column_blocks(n_items, modality.width)
     route: Route
     if kernel.is_one_step:
         rows = kernel.matrix[missing]
         is_neighbour = np.bincount(rows.indices, minlength=n_items) > 0
         sources: Rows = np.flatnonzero(is_neighbour & ~modality.missing)
         route = partial(_after_hops, rows[:, sources], rows[:, missing], hops)
+        rows_read = int(np.count_nonzero(is_neighbour | modality.missing))
+        widest = max(SMALLEST_BLOCK_CELLS // rows_read, blocks.COLUMN_BLOCK)
+        cuts = blocks.column_blocks(n_items, modality.width, widest)
     elif _dense_rows_are_cheaper(kernel, len(missing), modality.width, max(hops)):
         rows = _dense_rows(kernel, missing, modality.name)
         # The missing rows of X are zero, so it is quicker to leave them in the first product.
@@ -59,7 +65,6 @@ def propagate(
     else:
         route, sources = SeriesRounds(kernel, missing, hops), ALL
 
-    cuts = blocks.column_blocks(n_items, modality.width)
     work, parts = partial(_run, route, sources, center), [modality.columns(cut) for cut in cuts]
     results = parallel.run_blocks(work, parts, modality.name, picklable=isinstance(route, SeriesRounds))
     for values, cut in zip(results, cuts):

@@ -54,7 +54,7 @@ def scan_values(values: np.ndarray) -> Scan:
     def read(rows: slice) -> None:
         block = wide_enough(values[rows])
         with np.errstate(all="ignore"):
-            np.matmul(block, weights, out=sums[rows])
+            np.dot(block, weights, out=sums[rows])
         block.take(columns, axis=1, out=sketch[rows], mode="clip")
 
     list(run_blocks(read, row_blocks(*values.shape), "finding gaps"))

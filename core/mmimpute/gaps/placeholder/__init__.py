@@ -12,6 +12,7 @@ from typing import Mapping
 
 import numpy as np
 
+from ...blas import single_blas
 from ...graph import Graph
 from ..values import Scan
 from .evidence import Likeness, SharedUsers
@@ -44,7 +45,7 @@ class Block:
 
 def find_placeholders(scans: Mapping[str, Scan], graph: Graph) -> dict[str, list[Block]]:
     """For each modality, the blocks that are placeholders, and those that may be."""
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), single_blas():
         searches = {name: _Search(scan) for name, scan in scans.items()}
         for name, search in searches.items():
             if search.undecided:
