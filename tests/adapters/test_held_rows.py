@@ -58,6 +58,22 @@ def test_two_modalities_may_share_their_observed_rows():
     check(result.features, result)
 
 
+class Variable:
+    """Like those of TensorFlow 2.3, which NumPy cannot convert."""
+
+    def __init__(self, values):
+        self.values, self.shape, self.dtype = values, values.shape, values.dtype
+
+    def numpy(self):
+        return self.values
+
+
+def test_a_tensorflow_variable_is_read():
+    check(Variable(filled().features["image"]), filled())
+    with pytest.raises(mmimpute.ImputationError, match="replaced 17 of the 17"):
+        check(Variable(filled("mean").features["image"]), filled())
+
+
 def test_a_torch_module_is_searched():
     torch = pytest.importorskip("torch")
     result = filled()

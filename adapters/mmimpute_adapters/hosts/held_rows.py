@@ -165,5 +165,5 @@ def _rows(matrix: Any, rows: np.ndarray) -> np.ndarray:
     if hasattr(matrix, "detach"):
         chosen = matrix.detach()[rows.tolist()].cpu().double().numpy()
     else:
-        chosen = np.asarray(matrix)[rows]
+        chosen = (matrix if isinstance(matrix, np.ndarray) else matrix.numpy())[rows]
     return np.asarray(chosen, np.float64).reshape(len(rows), -1)
