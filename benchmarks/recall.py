@@ -91,7 +91,7 @@ def main() -> None:
         Path("configs").symlink_to(args.source.resolve() / "configs")
     sys.path.insert(0, str(args.source.resolve()))
     # Some models call .cuda() whatever the config says.
-    torch.Tensor.cuda = lambda tensor: tensor
+    torch.Tensor.cuda = lambda tensor, device=None: tensor
     if not args.plain:
         speed_up()
     from utils.quick_start import quick_start

@@ -1,6 +1,6 @@
 # MMRec's config for the tables in docs/quality.md. recall.py joins `all` with a data set's and a model's section.
 all:
-  seed: [1, 2, 3]
+  seed: [1, 2, 3, 4, 5]
   learning_rate: 0.004
   train_batch_size: 4096
   eval_batch_size: 512
@@ -32,3 +32,20 @@ office:
 FREEDOM: {dropout: [0.8], reg_weight: [0.001]}
 VBPR: {reg_weight: [2.0]}
 MGCN: {learning_rate: 0.002, train_batch_size: 1024, cl_loss: [0.01]}
+# The loss weights are those that DGMRec's authors chose for Baby. dgmrec_mask.py writes the mask.
+DGMRec:
+  imputation: none
+  seed: [1]
+  missing_modal: 1
+  missing_ratio: 0.3
+  new_items: 0
+  train_batch_size: 1024
+  eval_batch_size: 4096
+  eval_step: 3
+  n_mm_layers: 2
+  additive: 0.1
+  avg_lambda: 0.4
+  interModalDist: 0.1
+  intraModalTemp: 0.2
+  alignBMTemp: 0.4
+  infer_adj_update: 0
