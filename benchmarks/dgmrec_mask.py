@@ -1,4 +1,4 @@
-"""Copy `office`, and write the gaps that `simulate: 0.3` and `seed: 1` leave in it as DGMRec's mask file.
+"""Copy `office`, and write the gaps that recall.yaml's first seed leaves in it as DGMRec's mask file.
 
 Run it with DGMRec's interpreter, since the mask is a pickle.
 """
@@ -21,7 +21,7 @@ def main(source: Path, copy: Path) -> None:
         shutil.copyfile(path, copy / path.name)
     interactions = pd.read_csv(source / "office.inter", sep="\t")
     features = {"image": np.load(source / "title_feat.npy"), "text": np.load(source / "description_feat.npy")}
-    missing = mmimpute.impute(interactions, features, "mean", simulate=0.3, seed=1).missing
+    missing = mmimpute.impute(interactions, features, "mean", simulate={"image": 0.3, "text": 0.3}, seed=1).missing
     image, text = missing["image"], missing["text"]
     groups = {"all": image & text, "v": image & ~text, "t": text & ~image}
     np.save(copy / "missing_items_0.3.npy", {key: np.flatnonzero(items) for key, items in groups.items()})

@@ -27,7 +27,7 @@ office:
   inter_file_name: office.inter
   vision_feature_file: title_feat.npy
   text_feature_file: description_feat.npy
-  imputation: {<<: *line, simulate: 0.3}
+  imputation: {<<: *line, simulate: {image: 0.3, text: 0.3}}
 
 FREEDOM: {dropout: [0.8], reg_weight: [0.001]}
 VBPR: {reg_weight: [2.0]}
