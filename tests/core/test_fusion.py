@@ -246,8 +246,7 @@ def test_neighbour_weights_follow_the_formula(monkeypatch):
     among = np.arange(30) % 3 > 0
     shared = pairs.T @ (pairs / np.sqrt(np.maximum(pairs.sum(axis=1, keepdims=True), 1)))
     plain = shared / np.sqrt(np.maximum(np.diag(shared), 1e-9)) * among * (1 - np.eye(30))
-    strongest = np.sort(plain, axis=1)[:, -8:]
-    expected = (strongest - 0.95 * strongest[:, :1]) ** 1.5
+    expected = np.sort(plain, axis=1)[:, -8:] ** 1.5
     weights = neighbours.Neighbours(Graph(sp.csr_matrix(pairs)), among).weights(np.arange(30)).toarray()
     np.testing.assert_allclose(unit(np.sort(weights, axis=1)[:, -8:]), unit(expected), atol=0.02)
     assert not weights[plain == 0].any()

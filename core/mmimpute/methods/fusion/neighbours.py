@@ -8,8 +8,6 @@ import scipy.sparse as sp
 from ...graph import Graph
 
 NEIGHBOURS = 50
-# This share of the weakest weight in a full list is taken off all of its weights. Below 1, a list of ties survives.
-BASELINE = 0.95
 # The weights are raised to this power, so that the closest few neighbours set an item apart from its category.
 SHARPNESS = 1.5
 # Weights are whole numbers, so that ties never depend on the order of users. A user with one interaction has this.
@@ -38,9 +36,4 @@ class Neighbours:
     def weights(self, items: np.ndarray) -> sp.csr_matrix:
         """The sharpened weights of each of `items` on its strongest neighbours. Shape (len(items), all items)."""
         top = self._graph.top_products(self._graph.users_of[items], self._weights, NEIGHBOURS, items)
-        counts, weakest = np.diff(top.indptr), np.zeros(len(items))
-        # Each list is sorted, strongest first.
-        full = counts == NEIGHBOURS
-        weakest[full] = top.data[top.indptr[1:][full] - 1]
-        sharpened = (top.data - BASELINE * np.repeat(weakest, counts)) ** SHARPNESS
-        return sp.csr_matrix((sharpened.astype(np.float32), top.indices, top.indptr), top.shape)
+        return top.astype(np.float32).power(SHARPNESS)
