@@ -7,8 +7,6 @@ all that the line adds to the design pipeline on Baby, with the paper's widths.
 from __future__ import annotations
 
 import argparse
-import collections
-import functools
 import importlib
 import os
 import re
@@ -16,23 +14,7 @@ import sys
 import time
 from pathlib import Path
 
-spent: collections.Counter[str] = collections.Counter()
-
-
-def clock(label: str, module: str, *names: str) -> None:
-    """Add the CPU time of each function, named as in `Class.method`, to `spent[label]`."""
-    for name in names:
-        *classes, function = name.split(".")
-        owner = functools.reduce(getattr, classes, importlib.import_module(module))
-
-        def timed(*args, original=getattr(owner, function), **kwargs):  # noqa: B008
-            began = time.process_time()
-            try:
-                return original(*args, **kwargs)
-            finally:
-                spent[label] += time.process_time() - began
-
-        setattr(owner, function, timed)
+from cpu_clock import clock, spent
 
 
 def inside(host: str, config: str) -> None:

@@ -95,6 +95,7 @@ def random_rows(x: np.ndarray, missing: np.ndarray) -> np.ndarray:
 PEERS = {
     ("heat", "`expm_multiply`"): partial(propagation, expm_rows),
     ("heat", "a series cut by hand"): partial(propagation, partial(series_rows, HEAT_WEIGHTS)),
+    ("fusion", "`heat` by `expm_multiply`"): partial(propagation, expm_rows),
     ("ppr", "a series cut by hand"): partial(propagation, partial(series_rows, PPR_WEIGHTS)),
     ("multi_hop", "sparse products"): partial(propagation, sparse_rows),
     ("neigh_mean", "a sparse product"): partial(propagation, sparse_rows, hops=1),
@@ -105,12 +106,12 @@ PEERS = {
 
 
 def check_peers(folder: Path) -> None:
-    """Given our graph, each peer gives our rows."""
+    """Given our graph, each peer gives our rows. `fusion` has no peer, and is timed against the paper's best method."""
     data = paper_sized(folder, "baby")
     train, features = data.train, {"text": data.features["text"][:, :16]}
     adjacency = Catalogue(train, features).graph.adjacency(TOP_N)
     for (method, _), peer in PEERS.items():
-        if peer.func is propagation:
+        if peer.func is propagation and method != "fusion":
             ours = mmimpute.impute(train, features, method).features["text"]
             np.testing.assert_allclose(peer(train, features, graph=lambda _: adjacency)["text"], ours, atol=2e-4)
 

@@ -1,4 +1,4 @@
-"""Large made-up catalogues: cost in plain SciPy products, and a million items under a memory limit."""
+"""Large inputs: cost in plain SciPy products, memory with wide features, and a million items under a memory limit."""
 
 from __future__ import annotations
 
@@ -7,10 +7,31 @@ import tracemalloc
 from pathlib import Path
 
 import numpy as np
+import scipy.sparse as sp
 
 import mmimpute
-from mmimpute.data.catalogue import Catalogue
-from timing import MMIMPUTE, made_up, process, scratch, seconds
+from mmimpute.toolkit import Catalogue, make_catalogue
+from timing import MMIMPUTE, made_up, paper_sized, process, scratch, seconds
+
+
+def peak_memory(train: sp.csr_matrix, features: dict[str, np.ndarray], method: str) -> float:
+    """The most that is allocated at once, the input included, as a multiple of the features."""
+    tracemalloc.start()
+    mmimpute.impute(train, features, method)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return 1 + peak / sum(values.nbytes for values in features.values())
+
+
+def wide_features(folder: Path) -> None:
+    baby = paper_sized(folder, "baby")
+    print(f"Baby, fusion: {peak_memory(baby.train, baby.features, 'fusion'):.1f} times the features' memory")
+    train, _ = make_catalogue(9000, 3000)
+    for share in (0.1, 0.9):
+        maps = np.random.default_rng(0).random((3000, 2048, 7, 7), np.float32)
+        maps[: round(share * len(maps))] = np.nan
+        memory = peak_memory(train, {"image": maps}, "fusion")
+        print(f"3,000 maps of 2048 x 7 x 7, {share:.0%} missing, fusion: {memory:.1f} times the features' memory")
 
 
 def in_products(items: int, heavy: int = 0) -> None:
@@ -20,10 +41,7 @@ def in_products(items: int, heavy: int = 0) -> None:
     unit = seconds(lambda: graph @ values, 3)
     for method in ("heat", "fusion"):
         elapsed = seconds(lambda method=method: mmimpute.impute(train, features, method), 3, 3)
-        tracemalloc.start()
-        mmimpute.impute(train, features, method)
-        memory = 1 + tracemalloc.get_traced_memory()[1] / values.nbytes
-        tracemalloc.stop()
+        memory = peak_memory(train, features, method)
         print(
             f"{items:,} items{f', three users with {heavy:,} each' if heavy else ''}, {method}: "
             f"{elapsed:.2f} s, {elapsed / unit:.0f} products of {unit:.3f} s, "
@@ -49,9 +67,13 @@ def past_memory(items: int = 1_000_000, width: int = 512, allowed: int = 1_700_0
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["products", "million"])
-    if parser.parse_args().part == "million":
+    parser.add_argument("part", choices=["products", "wide", "million"])
+    parser.add_argument("data", nargs="?", type=Path, help="for wide, the folder of real data sets")
+    args = parser.parse_args()
+    if args.part == "million":
         past_memory()
+    elif args.part == "wide":
+        wide_features(args.data)
     else:
         in_products(20_000)
         in_products(200_000)
