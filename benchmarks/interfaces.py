@@ -1,6 +1,6 @@
 """What the line adds inside real MMRec and Elliot, found through the host tests' environment variables.
 
-`baby` times a sweep, and a run with three folds. `methods` times every method through every interface, and `large`
+`baby` times one setting, a sweep and three folds. `methods` times every method through every interface, and `large`
 does so on catalogues 20 times the size, without the autoencoders.
 """
 
@@ -46,8 +46,9 @@ def baby(folder: Path) -> None:
 
     data = paper_sized(folder, "baby")
     for host in ("MMRec", "Elliot"):
-        first, *further, cleaning = in_host(host, data, ["heat", {"method": "heat", "hops": 5}, "ppr", "fusion"])
-        print(f"{host}: {first + cleaning:.2f} s for a run; further heat, ppr and fusion settings {listed(further)}")
+        alone = sum(in_host(host, data, ["heat"]))
+        _, *further, _ = in_host(host, data, ["heat", {"method": "heat", "hops": 5}, "ppr", "fusion"])
+        print(f"{host}: {alone:.2f} s for a run; further heat, ppr and fusion settings {listed(further)}")
     *folds, cleaning = in_host("Elliot", data, ["heat"], data_config=UNSPLIT, splitting=THREE_FOLDS)
     print(f"Elliot, three folds: {listed([each + cleaning / len(folds) for each in folds])}")
 

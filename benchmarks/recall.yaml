@@ -32,20 +32,22 @@ office:
 FREEDOM: {dropout: [0.8], reg_weight: [0.001]}
 VBPR: {reg_weight: [2.0]}
 MGCN: {learning_rate: 0.002, train_batch_size: 1024, cl_loss: [0.01]}
-# The loss weights are those that DGMRec's authors chose for Baby. dgmrec_mask.py writes the mask.
+# The settings that DGMRec's authors chose for Baby. dgmrec_mask.py writes the mask.
 DGMRec:
-  imputation: none
+  imputation: [none, fusion]
   seed: [1]
   missing_modal: 1
   missing_ratio: 0.3
+  missing_imputation: 1
   new_items: 0
-  train_batch_size: 1024
+  hyper_parameters: [n_mm_layers]
+  learning_rate: 0.001
+  train_batch_size: 2048
   eval_batch_size: 4096
   eval_step: 3
-  n_mm_layers: 2
+  stopping_step: 10
+  n_mm_layers: [2]
   additive: 0.1
   avg_lambda: 0.4
-  interModalDist: 0.1
   intraModalTemp: 0.2
   alignBMTemp: 0.4
-  infer_adj_update: 0
