@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import tracemalloc
 from pathlib import Path
 
@@ -58,6 +59,8 @@ def past_memory(items: int = 1_000_000, width: int = 512, allowed: int = 1_700_0
             rows[:] = draws.random(rows.shape, np.float32)
             rows[draws.random(len(rows)) < 0.15] = np.nan
         # The limit on data counts all that a process allocates, and no file that it maps.
+        # Where pandas uses PyArrow, Arrow's own allocator would reserve a gigabyte of that and never touch it.
+        os.environ["ARROW_DEFAULT_MEMORY_POOL"] = "system"
         out = Path(name, "out")
         elapsed, _ = process(["prlimit", f"--data={allowed}", *MMIMPUTE, "impute", folder, "--out", out])
         finite = np.isfinite(np.load(out / "text_feat.npy", mmap_mode="r").sum(axis=1)).all()

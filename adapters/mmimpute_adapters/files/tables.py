@@ -6,6 +6,7 @@ import os
 import re
 import reprlib
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Callable, Mapping
 
@@ -45,7 +46,7 @@ def read_interactions(path: Path) -> Interactions:
     table = _pairs(path, by_user, find_split=True)
     if "split" in table:
         found = Interactions.of(path, table["user"], table["item"], table["split"].to_numpy())
-        return replace(found, files=[path], read_details=lambda: _details(path, table.index))
+        return replace(found, files=[path], read_details=partial(_details, path, table.index))
 
     held_out = held_out_files(path)
     if held_out:
@@ -82,9 +83,11 @@ def _joined(paths: Mapping[int, Path], tables: Mapping[int, pd.DataFrame], has_d
     columns = {split: (table["user"], table["item"]) for split, table in tables.items()}
     found = Interactions.of_splits(paths[TRAIN], columns)
 
+    # Only the numbers of the rows are kept for later, since the tables themselves are large.
+    rows = {split: table.index for split, table in tables.items() if len(table)}
+
     def read_details() -> pd.DataFrame:
-        details = [_details(paths[split], table.index) for split, table in tables.items() if len(table)]
-        return pd.concat(details, ignore_index=True)
+        return pd.concat([_details(paths[split], index) for split, index in rows.items()], ignore_index=True)
 
     return replace(found, files=list(paths.values()), read_details=read_details if has_details else pd.DataFrame)
 
@@ -123,11 +126,11 @@ def _named(
         {role: _coded(table[place]) for role, place in columns.items() if find_split or role != "split"}
     )
     empty = np.array([_is_empty(named[role]) for role in named], bool)
-    partial = np.flatnonzero(empty.any(axis=0) & ~empty.all(axis=0))
-    if len(partial):
+    incomplete = np.flatnonzero(empty.any(axis=0) & ~empty.all(axis=0))
+    if len(incomplete):
         raise ImputationError(
-            f"{path} has a row that lacks its {named.columns[empty[:, partial[0]].argmax()]}: "
-            f"{named.iloc[partial[0]].to_dict()}. Complete the row, or remove it."
+            f"{path} has a row that lacks its {named.columns[empty[:, incomplete[0]].argmax()]}: "
+            f"{named.iloc[incomplete[0]].to_dict()}. Complete the row, or remove it."
         )
     named = named[~empty.any(axis=0)]
     named = named.assign(**{role: _with_whole_numbers(path, role, named[role]) for role in named})

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -89,6 +89,8 @@ def _placeholders(catalogue: Catalogue) -> dict[str, list[Block]]:
     if not catalogue.blocks:
         scans = {name: _scan(catalogue, name) for name in catalogue.features}
         catalogue.blocks = find_placeholders(scans, catalogue.graph)
+        # Only that search reads the sketches, which take much memory in a large catalogue.
+        catalogue.scans = {name: replace(scan, sketch=np.empty((0, 0))) for name, scan in scans.items()}
     return catalogue.blocks
 
 
