@@ -48,7 +48,7 @@ def propagate(
     values : float32 array of shape (hops, missing items, columns)
     """
     missing, n_items = np.flatnonzero(modality.missing), len(modality.missing)
-    cuts = blocks.column_blocks(n_items, modality.width)
+    widest = blocks.COLUMN_BLOCK
     route: Route
     if kernel.is_one_step:
         rows = kernel.matrix[missing]
@@ -56,8 +56,7 @@ def propagate(
         sources: Rows = np.flatnonzero(is_neighbour & ~modality.missing)
         route = partial(_after_hops, rows[:, sources], rows[:, missing], hops)
         rows_read = int(np.count_nonzero(is_neighbour | modality.missing))
-        widest = max(SMALLEST_BLOCK_CELLS // rows_read, blocks.COLUMN_BLOCK)
-        cuts = blocks.column_blocks(n_items, modality.width, widest)
+        widest = max(SMALLEST_BLOCK_CELLS // rows_read, widest)
     elif _dense_rows_are_cheaper(kernel, len(missing), modality.width, max(hops)):
         rows = _dense_rows(kernel, missing, modality.name)
         # The missing rows of X are zero, so it is quicker to leave them in the first product.
@@ -65,6 +64,7 @@ def propagate(
     else:
         route, sources = SeriesRounds(kernel, missing, hops), ALL
 
+    cuts = blocks.column_blocks(n_items, modality.width, widest)
     work, parts = partial(_run, route, sources, center), [modality.columns(cut) for cut in cuts]
     results = parallel.run_blocks(work, parts, modality.name, picklable=isinstance(route, SeriesRounds))
     for values, cut in zip(results, cuts):
