@@ -48,7 +48,7 @@ class Rig:
             stderr=subprocess.STDOUT,
             encoding="utf-8",
         )
-        self.log = done.stdout
+        self.log, self.status = done.stdout, done.returncode
         assert ok is None or (done.returncode == 0) == ok, self.log[-4000:]
         assert ok is not False or "Traceback" not in self.log, self.log[-4000:]
         return self.log

@@ -86,4 +86,5 @@ def test_a_worker_without_mmimpute_stops_the_run(tmp_path):
         host.use(small())
         # The worker's own traceback is in the log too.
         assert not host.train("train", imputation="heat", ok=None)
+    assert host.status != 0
     assert "Install it on every node" in host.log
