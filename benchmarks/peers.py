@@ -106,7 +106,7 @@ PEERS = {
 
 
 def check_peers(folder: Path) -> None:
-    """Given our graph, each peer gives our rows. `fusion` has no peer, and is timed against the paper's best method."""
+    """Given our graph, each peer gives our rows. `fusion` has no peer, and is timed against SciPy's `heat`."""
     data = paper_sized(folder, "baby")
     train, features = data.train, {"text": data.features["text"][:, :16]}
     adjacency = Catalogue(train, features).graph.adjacency(TOP_N)
